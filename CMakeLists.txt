@@ -1,0 +1,64 @@
+cmake_minimum_required(VERSION 3.22)
+project(splitline VERSION 0.1.0 LANGUAGES C CXX ASM
+        DESCRIPTION "Measures what alignment, padding and field order cost on the real CPU")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(BUILD_TESTING "Build the tests" OFF)
+option(SPLITLINE_WERROR "Treat warnings as errors" OFF)
+# Library headers dominate compile time, so each target is compiled as one unit.
+option(CMAKE_UNITY_BUILD "Compile each target as one translation unit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
+                    -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
+                    $<$<BOOL:${SPLITLINE_WERROR}>:-Werror>)
+include_directories(${PROJECT_SOURCE_DIR})
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(benchmark REQUIRED)
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
+pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)
+find_library(PFM_LIBRARY pfm REQUIRED)
+
+if(BUILD_TESTING)
+  enable_testing()
+  find_package(GTest REQUIRED)
+endif()
+
+# splitline_library(NAME SOURCES file... [USES library...])
+function(splitline_library name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  add_library(${name} STATIC ${ARG_SOURCES})
+  target_link_libraries(${name} PUBLIC fmt::fmt ${ARG_USES})
+endfunction()
+
+# splitline_test(NAME SOURCES file... [USES library...] [LABELS label...])
+# The label `native` marks tests that need this machine's compilers or kernel, not an emulator.
+function(splitline_test name)
+  if(NOT BUILD_TESTING)
+    return()
+  endif()
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES;LABELS" ${ARGN})
+  add_executable(${name} ${ARG_SOURCES})
+  target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main ${ARG_USES})
+  target_compile_options(${name} PRIVATE -O0)
+  target_compile_definitions(${name} PRIVATE SPLITLINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES LABELS "${ARG_LABELS}")
+endfunction()
+
+add_subdirectory(layouts)
+add_subdirectory(bench)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "bench/result/result.h"
+
+namespace splitline {
+
+// A pair of points that becomes a finding. It gets more rounds while its verdict is open.
+struct Comparison {
+  std::string id;
+  // Opens the sentence: "An 8-byte load that splits a line". The verdict completes it with
+  // "costs 2.0x", "is 1.5x faster", "makes no measurable difference"...
+  std::string subject;
+  std::string baseline;
+  std::string candidate;
+  bool headline = false;
+};
+
+// The sentence gives the ratio, its interval and, from the metrics, the likely cause. Nothing where
+// the run lacks either point.
+std::optional<Finding> conclude(const Comparison& comparison, const Result& result);
+
+// "2.01x (1.99 to 2.03)"
+std::string ratio_text(const Estimate& ratio);
+
+// "4.00 cycles (3.99 to 4.01)"
+std::string estimate_text(const Estimate& estimate, std::string_view unit);
+
+}  // namespace splitline

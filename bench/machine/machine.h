@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace splitline {
+
+// A data or unified cache of the measuring core.
+struct Cache {
+  int level = 0;
+  uint64_t bytes = 0;
+  unsigned ways = 0;  // 0 where unknown
+  unsigned sharing = 1;
+};
+
+// What the CPU and the kernel let this process run.
+struct Isa {
+  std::string name;            // the widest level: sse2, avx2, avx512, neon or sve
+  unsigned vector_bytes = 16;  // the widest fixed-length vector
+  unsigned sve_bytes = 0;      // 0 without SVE
+  bool lse = false;            // ARMv8.1 atomics
+};
+
+// Another allowed CPU, named by what it shares with the measuring one.
+struct Partner {
+  std::string placement;  // sibling, same_cache, same_package or cross_package
+  int cpu = 0;
+};
+
+// The machine as seen from the measuring core. A plain value, so that tests can make one up.
+struct Machine {
+  std::string arch;      // x86_64 or aarch64
+  std::string cpu_name;  // for people
+  // "GenuineIntel-6-8F-8" (decimal family, hex model and stepping) or "0x41:0xd0c".
+  std::string cpu_id;
+  Isa isa;
+
+  int cpu = 0;
+  std::string core_kind;      // big, middle or little on a hybrid CPU, else empty
+  int cpu_count = 1;          // online
+  std::vector<int> cores;     // one allowed CPU of each core, nearest first, `cpu` at the front
+  std::vector<Partner> partners;
+  std::vector<int> siblings;    // other CPUs of this core, allowed or not
+  std::vector<int> neighbours;  // other CPUs on the last cache, allowed or not
+  std::optional<int> remote_node;  // a NUMA node other than the measuring core's
+
+  std::vector<Cache> caches;  // innermost first; empty where the system reports none
+  uint64_t line_bytes = 64;
+  uint64_t page_bytes = 4096;
+  uint64_t huge_page_bytes = 0;  // 0 where transparent huge pages are off
+  uint64_t memory_budget = 0;
+
+  std::string kernel;
+  std::string governor;    // empty where the system has none
+  std::string hypervisor;  // empty where none is seen
+  std::string emulator;    // why this looks emulated; empty on real hardware
+
+  // The last cache's size, or a generous guess where it is unknown.
+  [[nodiscard]] uint64_t last_cache_bytes() const {
+    return caches.empty() ? uint64_t{32} << 20 : caches.back().bytes;
+  }
+};
+
+}  // namespace splitline

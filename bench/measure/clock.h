@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+
+namespace splitline {
+
+// Time, the core's speed and the scheduler, behind one interface so that tests can script them.
+class Clock {
+ public:
+  virtual ~Clock() = default;
+
+  virtual int64_t now_ns() = 0;
+  // Runs a chain of dependent adds that takes `iterations * kProbeCycles` cycles.
+  virtual void run_probe(uint64_t iterations) = 0;
+  // How often this thread has been taken off its CPU.
+  virtual uint64_t context_switches() = 0;
+};
+
+inline constexpr uint64_t kProbeCycles = 128;
+
+Clock& system_clock();
+
+struct TimerQuality {
+  double step_ns = 0;
+  double cost_ns = 0;
+
+  // The shortest run that this timer can time well.
+  [[nodiscard]] double shortest_run_ns() const;
+};
+
+TimerQuality measure_timer(Clock& clock);
+
+// Cycles of a dependent multiply and of a dependent floating-point add, by the clock probe. On real
+// cores the first is a whole number, which cross-checks the probe.
+struct ChainCheck {
+  double mhz = 0;
+  double multiply_cycles = 0;
+  double float_add_cycles = 0;
+};
+
+ChainCheck check_chains();
+
+}  // namespace splitline

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "bench/kernels/kernel.h"
+#include "bench/machine/pool.h"
+#include "bench/model/footprint.h"
+#include "bench/result/axes.h"
+
+namespace splitline {
+
+// A point set up in memory for one visit: one warm-up and a few timed runs.
+class Workload {
+ public:
+  // Puts back what it changed in the uniform pool.
+  virtual ~Workload() = default;
+
+  // Brings the caches to the state that an endless run would leave, whatever ran before. The
+  // sampler then runs the kernel briefly itself, which warms the code and the predictors.
+  virtual void warm() {}
+
+  // Goes on from where the last call stopped. Its time must be linear in `iterations`.
+  virtual void run(uint64_t iterations) = 0;
+};
+
+// One kernel on fixed arguments.
+class KernelWorkload : public Workload {
+ public:
+  KernelWorkload(Kernel kernel, const KernelArgs& args, uint64_t warm_iterations = 0)
+      : kernel_(kernel), args_(args), warm_iterations_(warm_iterations) {}
+
+  void warm() override {
+    if (warm_iterations_ > 0) run(warm_iterations_);
+  }
+  void run(uint64_t iterations) override { kernel_(&args_, iterations); }
+
+ private:
+  Kernel kernel_;
+  KernelArgs args_;
+  uint64_t warm_iterations_;
+};
+
+// What a point is given for one visit. Both change from round to round.
+struct Visit {
+  std::byte* memory = nullptr;  // `Point::memory_bytes` of touched memory, page-aligned
+  uint64_t seed = 0;
+};
+
+struct Point {
+  std::string name;
+  std::string experiment;
+  Axes axes;
+
+  std::function<std::unique_ptr<Workload>(const Visit&)> open;
+  uint64_t operations_per_iteration = 1;
+  Pool pool = Pool::Scratch;
+  uint64_t memory_bytes = 0;
+
+  model::Footprint footprint;
+  uint64_t bytes_per_operation = 0;       // for `bytes_per_second`, over all threads; 0 for none
+  double instructions_per_operation = 0;  // where the kernel is assembly; else 0
+  std::vector<int> other_cpus;            // of the threads beside the measuring one
+  bool wide_vectors = false;              // over 16 bytes: such units take time to power up
+
+  // The point to compare with. A baseline and all that name it are visited back to back.
+  std::string baseline;
+  // A hidden point, whose cost times `correction_share` is subtracted from this one's.
+  std::string correction;
+  double correction_share = 0;
+  bool hidden = false;
+};
+
+// How many bytes of distinct lines `Workload::warm` should go through: twice a working set that
+// fits the last cache, and otherwise enough to replace all that the cache held.
+inline uint64_t warm_up_bytes(uint64_t working_set_bytes, uint64_t last_cache_bytes) {
+  return std::min(2 * working_set_bytes, last_cache_bytes * 3 / 2);
+}
+
+}  // namespace splitline

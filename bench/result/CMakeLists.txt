@@ -1,0 +1,1 @@
+splitline_library(result SOURCES axes.cpp result.cpp USES stats)

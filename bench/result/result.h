@@ -1,0 +1,178 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bench/machine/machine.h"
+#include "bench/result/axes.h"
+#include "bench/stats/stats.h"
+
+namespace splitline {
+
+enum class Source { Timed, Counted, Estimated, Modelled };
+
+// Cycles for what runs at the core's clock, nanoseconds beyond L2 and between threads.
+enum class Unit { Cycles, Nanoseconds };
+
+// Per operation. A modelled metric has no interval: its estimate is not `bounded`.
+struct Metric {
+  Estimate estimate;
+  Source source = Source::Timed;
+  std::optional<double> expected;  // the model, beside a count
+};
+
+// One round's cost of one operation.
+struct RoundCost {
+  int round = 0;
+  double ns = 0;
+  double cycles = 0;
+};
+
+// A point against its baseline, from the rounds in which both ran.
+struct Versus {
+  std::string baseline;
+  Estimate ratio;  // of costs: above 1 is slower
+  Verdict verdict = Verdict::Inconclusive;
+};
+
+struct PointResult {
+  std::string name;
+  std::string experiment;
+  Axes axes;
+  uint64_t working_set_bytes = 0;
+  std::string level;  // L1, L2, L3... or DRAM; empty where the caches are unknown
+  Unit unit = Unit::Cycles;
+  bool random_access = false;   // no prefetcher interferes, so misses should meet the model
+  bool exact_accesses = false;  // the model knows the very instructions
+  uint64_t operations = 0;      // timed, in all
+  bool stable = false;
+  bool disturbed = false;
+  std::map<std::string, Metric, std::less<>> metrics;
+  std::vector<RoundCost> rounds;  // ascending
+  std::optional<Versus> versus;
+  std::map<std::string, std::string> tags;  // such as forwarding: blocked
+
+  // The `cycles` or `ns` metric, whichever `unit` names.
+  [[nodiscard]] const Estimate& cost() const;
+};
+
+// A figure that is not a ratio: a cache's size, a distance, a latency.
+struct Quantity {
+  std::string name;
+  std::string unit;  // bytes, cycles, ns...
+  Metric metric;
+};
+
+struct Finding {
+  std::string id;  // the same on every machine where it means the same
+  std::string experiment;
+  std::string text;
+  Verdict verdict = Verdict::Inconclusive;
+  std::optional<Estimate> ratio;
+  std::string baseline;
+  std::string candidate;
+  bool headline = false;  // one of the few that the terminal and the report open with
+  std::vector<Quantity> quantities;
+};
+
+enum class ClaimVerdict { Holds, Conditional, Fails, Inconclusive };
+
+struct Claim {
+  std::string id;
+  int number = 0;
+  std::string group;  // hardware, representation or layout
+  std::string text;   // the rule
+  ClaimVerdict verdict = ClaimVerdict::Inconclusive;
+  std::string condition;  // completes "holds only when"
+  std::string evidence;   // the figures behind the verdict, in sentences
+  std::string criterion;
+  std::vector<std::string> points;
+};
+
+struct CounterStatus {
+  std::string name;
+  std::string status;    // counted, unavailable or unreliable
+  std::string reason;    // why it is not counted
+  std::string event;     // the vendor's name
+  std::string fidelity;  // exact, proxy, generic or user
+};
+
+// One variant of a measured struct: one array, or several for hot_cold and soa.
+struct LayoutRecord {
+  struct Field {
+    std::string name;
+    std::string type;
+    uint64_t offset = 0;
+    uint64_t size = 0;
+    bool hot = false;
+  };
+  struct Array {
+    uint64_t size = 0;
+    uint64_t align = 1;
+    std::vector<Field> fields;
+  };
+  std::string type;
+  std::string variant;
+  uint64_t shift = 0;
+  std::vector<Array> arrays;
+};
+
+struct Skipped {
+  std::string name;
+  std::string reason;
+};
+
+// What is needed to judge or repeat a run.
+struct Context {
+  Machine machine;
+  std::string date;
+  std::string label;
+  std::string program;  // bench_all or bench_struct
+  std::string engine;
+  std::string effort;
+  std::string compiler;
+  std::string compiler_flags;
+  std::vector<std::string> arguments;
+  uint64_t seed = 1;
+  bool optimised = true;
+  bool complete = true;
+  bool caches_measured = false;  // taken from the latency curve, as the system reports none
+  double seconds = 0;
+  double mhz = 0;  // the clock probe's median
+  double timer_step_ns = 0;
+  double timer_cost_ns = 0;
+  std::optional<double> huge_page_share;  // of the memory that asked for huge pages
+  std::optional<Estimate> noise_floor;    // a point against itself
+  std::vector<CounterStatus> counters;
+  std::vector<LayoutRecord> layouts;
+  std::vector<Skipped> skipped;
+  std::vector<std::string> warnings;  // each with its likely cause and remedy
+};
+
+struct Result {
+  Context context;
+  std::vector<PointResult> points;
+  std::vector<Finding> findings;
+  std::vector<Claim> claims;
+
+  // Null where the run lacks the point.
+  [[nodiscard]] const PointResult* find(std::string_view name) const;
+  [[nodiscard]] std::vector<const PointResult*> of(std::string_view experiment) const;
+};
+
+// Candidate over baseline, round by round: in cycles if both are core-bound, else in nanoseconds.
+// A disturbed point makes the verdict inconclusive.
+Versus compare(const PointResult& baseline, const PointResult& candidate);
+
+// The innermost cache that holds `bytes`, as in `PointResult::level`.
+std::string level_holding(const std::vector<Cache>& caches, uint64_t bytes);
+
+std::string_view to_string(Source source);
+std::string_view to_string(Unit unit);
+std::string_view to_string(ClaimVerdict verdict);
+
+}  // namespace splitline

@@ -1,0 +1,1 @@
+splitline_library(stats SOURCES stats.cpp)

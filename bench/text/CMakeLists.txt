@@ -1,0 +1,1 @@
+splitline_library(text SOURCES text.cpp)
