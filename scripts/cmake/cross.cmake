@@ -1,0 +1,32 @@
+# Toolchain for the architecture that this machine is not: ARM64 on x86-64, and the reverse.
+# scripts/sysroot.sh makes the sysroot; -DCMAKE_SYSROOT=DIR names one in another place.
+set(CMAKE_SYSTEM_NAME Linux)
+if(CMAKE_HOST_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  set(CMAKE_SYSTEM_PROCESSOR x86_64)
+else()
+  set(CMAKE_SYSTEM_PROCESSOR aarch64)
+endif()
+set(triple ${CMAKE_SYSTEM_PROCESSOR}-linux-gnu)
+set(CMAKE_C_COMPILER ${triple}-gcc)
+set(CMAKE_CXX_COMPILER ${triple}-g++)
+
+if(NOT CMAKE_SYSROOT)
+  get_filename_component(CMAKE_SYSROOT
+    ${CMAKE_CURRENT_LIST_DIR}/../../build-sysroot/${CMAKE_SYSTEM_PROCESSOR} ABSOLUTE)
+endif()
+if(NOT EXISTS ${CMAKE_SYSROOT}/usr/lib/${triple})
+  message(FATAL_ERROR "No ${CMAKE_SYSTEM_PROCESSOR} sysroot in ${CMAKE_SYSROOT}: run scripts/sysroot.sh")
+endif()
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES CMAKE_SYSROOT)
+
+set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
+set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
+set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
+set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
+set(ENV{PKG_CONFIG_SYSROOT_DIR} ${CMAKE_SYSROOT})
+set(ENV{PKG_CONFIG_LIBDIR}
+    ${CMAKE_SYSROOT}/usr/lib/${triple}/pkgconfig:${CMAKE_SYSROOT}/usr/share/pkgconfig)
+set(ENV{PKG_CONFIG_PATH} "")
+
+# Runs the tests, and the generator of the built-in structs during the build.
+set(CMAKE_CROSSCOMPILING_EMULATOR qemu-${CMAKE_SYSTEM_PROCESSOR} -L ${CMAKE_SYSROOT})

@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# Usage: scripts/sysroot.sh [x86_64|aarch64 [DIR]]
+#
+# Unpacks Debian's libraries for an architecture (default: the one this machine is not) into DIR
+# (default: build-sysroot/ARCH), for cross builds and qemu. For aarch64 it adds a kernel and
+# BusyBox, which the guest test boots. It reads this machine's apt sources into a private state
+# folder, so it needs no root, installs nothing and adds no dpkg architecture.
+# shellcheck source=lib/packages.sh
+source "$(dirname "$0")/lib/packages.sh"
+show_help_if_asked "$@"
+
+arch=${1:-$other_arch}
+deb_arch=$(debian_arch "$arch")
+sysroot=$(realpath -m "${2:-$root/build-sysroot/$arch}")
+uses_apt || fail 1 "a sysroot is made from Debian's packages, and this machine has no apt"
+
+# g++ names the release's own libstdc++ headers.
+libstdcxx=libstdc++-$(g++ -dumpversion)-dev
+packages=("${library_packages[@]}" "${test_library_packages[@]}" "$libstdcxx")
+[[ $arch == aarch64 ]] && packages+=(busybox-static)
+
+stamp=.splitline-packages
+[[ -f $sysroot/$stamp && $(<"$sysroot/$stamp") == "$arch ${packages[*]}" ]] && exit 0
+[[ ! -e $sysroot || -f $sysroot/$stamp || -z $(ls -A "$sysroot") ]] ||
+  fail 2 "$sysroot holds other files: choose a new or empty folder"
+
+say "Unpacking Debian's $deb_arch libraries into $sysroot"
+mkdir -p "$(dirname "$sysroot")"
+work=$(mktemp -d "$sysroot.XXXXXX")
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+mkdir -p apt/lists/partial apt/cache debs tree/usr/{bin,sbin,lib,lib64}
+touch apt/status
+cat >apt/conf <<CONF
+APT::Architecture "$deb_arch";
+#clear APT::Architectures;
+APT::Architectures { "$deb_arch"; };
+Dir::State "$work/apt";
+Dir::State::status "$work/apt/status";
+Dir::Cache "$work/apt/cache";
+Dir::Cache::pkgcache "pkgcache.bin";
+APT::Sandbox::User "$(id -un)";
+Acquire::Languages "none";
+#clear APT::Update::Post-Invoke;
+#clear APT::Update::Post-Invoke-Success;
+CONF
+apt=(apt-get -qq -c "$work/apt/conf")
+
+# An unrelated source may be out of reach; a package that is really missing fails below.
+"${apt[@]}" update >update.log 2>&1 || cat update.log >&2
+"${apt[@]}" --simulate --no-install-recommends install "${packages[@]}" >plan
+mapfile -t downloads < <(awk '/^Inst/ {print $2}' plan)
+if [[ $arch == aarch64 ]]; then
+  downloads+=("$(LC_ALL=C apt-cache -c apt/conf depends linux-image-cloud-arm64 |
+    awk '/Depends: linux-image/ {print $2}')")
+fi
+(cd debs && "${apt[@]}" download "${downloads[@]}")
+
+for folder in bin sbin lib lib64; do ln -s "usr/$folder" "tree/$folder"; done
+for deb in debs/*.deb; do
+  dpkg-deb --fsys-tarfile "$deb" |
+    tar -x -C tree --keep-directory-symlink --no-same-owner --exclude=./lib/modules --exclude=./usr/share/man
+done
+# An absolute link would lead out of the sysroot to this machine's own libraries.
+find tree -type l -lname '/*' -print0 | while IFS= read -rd '' link; do
+  target=tree$(readlink "$link")
+  rm "$link"
+  ln -sr "$target" "$link"
+done
+
+echo "$arch ${packages[*]}" >"tree/$stamp"
+rm -rf "$sysroot"
+mv tree "$sysroot"
