@@ -11,9 +11,9 @@ set(CMAKE_C_COMPILER ${triple}-gcc)
 set(CMAKE_CXX_COMPILER ${triple}-g++)
 
 if(NOT CMAKE_SYSROOT)
-  get_filename_component(CMAKE_SYSROOT
-    ${CMAKE_CURRENT_LIST_DIR}/../../build-sysroot/${CMAKE_SYSTEM_PROCESSOR} ABSOLUTE)
+  set(CMAKE_SYSROOT ${CMAKE_CURRENT_LIST_DIR}/../../build-sysroot/${CMAKE_SYSTEM_PROCESSOR})
 endif()
+get_filename_component(CMAKE_SYSROOT ${CMAKE_SYSROOT} REALPATH)
 if(NOT EXISTS ${CMAKE_SYSROOT}/usr/lib/${triple})
   message(FATAL_ERROR "No ${CMAKE_SYSTEM_PROCESSOR} sysroot in ${CMAKE_SYSROOT}: run scripts/sysroot.sh")
 endif()
