@@ -1,0 +1,1 @@
+splitline_library(model SOURCES footprint.cpp lines.cpp misses.cpp)
