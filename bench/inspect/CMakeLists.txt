@@ -1,0 +1,4 @@
+splitline_library(inspect
+  SOURCES
+    process.cpp
+  USES layout_model text)
