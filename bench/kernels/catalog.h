@@ -8,6 +8,7 @@
 
 namespace splitline::kernels {
 
+// table.inc repeats the numbers of both enumerations for the assembler.
 enum class Family : uint32_t {
   AddChain,       // dependent register adds, one cycle each
   MultiplyChain,  // dependent multiplies
@@ -22,21 +23,19 @@ enum class Family : uint32_t {
   RoundTrip,  // dependent moves into a vector register and back
   // A store to `first` and a load of `second`, whose value is the next one stored.
   Forward,
-  // A store to `first` and an independent load of `second`, then the same `stride` bytes on, as
-  // the strided families.
-  StoreThenLoad,
   Chase,  // follows the pointer at `first`, and leaves the next in `first`
   // Consecutive accesses over `length` bytes from `cursor`, round and round. `length` is a
   // multiple of one iteration's bytes. Copy reads `second` and writes `first`.
   Read,
   Write,
   Copy,
-  AtomicAdd,  // on `first`, which must be aligned
+  StoreThenLoad,  // as Write on `first`, each store followed by an independent load of `second`
+  AtomicAdd,      // on `first`, which must be aligned
 };
 
 enum class Kind : uint32_t { Plain, NonTemporal, Pair, Sve, Lse };
 
-inline constexpr uint64_t kStridedUnroll = 8;
+inline constexpr uint64_t kStridedUnroll = 16;
 
 // One assembled kernel.
 struct Entry {

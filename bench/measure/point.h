@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -66,6 +67,7 @@ struct Point {
   double instructions_per_operation = 0;  // where the kernel is assembly; else 0
   std::vector<int> other_cpus;            // of the threads beside the measuring one
   bool wide_vectors = false;              // over 16 bytes: such units take time to power up
+  bool leaves_core = false;               // goes to memory however small, as a non-temporal store
 
   // The point to compare with. A baseline and all that name it are visited back to back.
   std::string baseline;

@@ -156,6 +156,7 @@ struct Context {
 struct Result {
   Context context;
   std::vector<PointResult> points;
+  std::vector<PointResult> references;  // hidden points, which explain others and are not saved
   std::vector<Finding> findings;
   std::vector<Claim> claims;
 

@@ -1,0 +1,6 @@
+set(source ${CMAKE_CURRENT_SOURCE_DIR}/${CMAKE_SYSTEM_PROCESSOR}/kernels.S)
+if(NOT EXISTS ${source})
+  message(FATAL_ERROR "splitline runs on x86_64 and aarch64, not on ${CMAKE_SYSTEM_PROCESSOR}")
+endif()
+splitline_library(kernels SOURCES catalog.cpp ${source})
+splitline_test(kernels_test SOURCES tests/kernels_test.cpp USES kernels machine)

@@ -1,0 +1,4 @@
+splitline_library(machine
+  SOURCES budget.cpp buffer.cpp cpu_${CMAKE_SYSTEM_PROCESSOR}.cpp host.cpp system_files.cpp
+          topology.cpp
+  USES PkgConfig::hwloc)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "bench/machine/machine.h"
+#include "bench/machine/pool.h"
+
+namespace splitline {
+
+// Page-aligned memory for one pool, placed and touched.
+class Buffer {
+ public:
+  Buffer(const Machine& machine, Pool pool, uint64_t bytes);
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  ~Buffer();
+
+  [[nodiscard]] std::byte* data() const { return data_; }
+  [[nodiscard]] uint64_t size() const { return size_; }
+
+  // The share that the kernel really gave as huge pages.
+  [[nodiscard]] double huge_share() const;
+  // False where the kernel would not put a remote pool on the other node.
+  [[nodiscard]] bool placed() const { return placed_; }
+
+ private:
+  void* mapping_ = nullptr;
+  uint64_t mapped_bytes_ = 0;
+  std::byte* data_ = nullptr;
+  uint64_t size_ = 0;
+  bool placed_ = true;
+};
+
+inline uint64_t round_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
+
+}  // namespace splitline

@@ -1,0 +1,191 @@
+#include "bench/machine/topology.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <hwloc.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <memory>
+#include <set>
+#include <stdexcept>
+
+namespace splitline {
+namespace {
+
+using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
+
+Bitmap bitmap_of(int first, int last) {
+  Bitmap bitmap(hwloc_bitmap_alloc(), hwloc_bitmap_free);
+  if (first <= last) hwloc_bitmap_set_range(bitmap.get(), first, last);
+  return bitmap;
+}
+
+std::vector<int> members(hwloc_const_bitmap_t set, int except = -1) {
+  std::vector<int> cpus;
+  for (int cpu = hwloc_bitmap_first(set); cpu >= 0; cpu = hwloc_bitmap_next(set, cpu)) {
+    if (cpu != except) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+// hwloc ranks kinds from the most frugal to the fastest.
+int kind_of(hwloc_topology_t topology, int cpu) {
+  return hwloc_cpukinds_get_by_cpuset(topology, bitmap_of(cpu, cpu).get(), 0);
+}
+
+hwloc_obj_t enclosing(hwloc_topology_t topology, int cpu, hwloc_obj_type_t type) {
+  return hwloc_get_ancestor_obj_by_type(topology, type,
+                                        hwloc_get_pu_obj_by_os_index(topology, cpu));
+}
+
+bool holds(hwloc_obj_t object, int cpu) {
+  return object != nullptr && hwloc_bitmap_isset(object->cpuset, cpu) != 0;
+}
+
+// Cores of one design whose top frequencies differ a little are kinds of their own to hwloc, so
+// its names for Intel's two designs come first.
+std::string kind_label(hwloc_topology_t topology, int cpu, bool x86) {
+  const int kinds = hwloc_cpukinds_get_nr(topology, 0);
+  const int kind = kind_of(topology, cpu);
+  if (kinds < 2 || kind < 0) return "";
+  int efficiency = -1;
+  unsigned info_count = 0;
+  hwloc_info_s* infos = nullptr;
+  hwloc_cpukinds_get_info(topology, kind, nullptr, &efficiency, &info_count, &infos, 0);
+  bool ranked_by_frequency = false;
+  for (unsigned i = 0; i < info_count; ++i) {
+    const std::string_view name = infos[i].name;
+    if (name == "CoreType") return std::strcmp(infos[i].value, "IntelAtom") == 0 ? "little" : "big";
+    ranked_by_frequency |= name.starts_with("Frequency");
+  }
+  if (efficiency < 0 || (x86 && ranked_by_frequency)) return "";
+  return kind == kinds - 1 ? "big" : kind == 0 ? "little" : "middle";
+}
+
+}  // namespace
+
+Topology::Topology(const std::string& description, int big_cpus) {
+  hwloc_topology_init(&topology_);
+  // CPUs that a container forbids still share our core and caches, so they stay in view.
+  hwloc_topology_set_flags(topology_, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+  const bool host = description.empty();
+  if ((!host && hwloc_topology_set_synthetic(topology_, description.c_str()) != 0) ||
+      hwloc_topology_load(topology_) != 0) {
+    hwloc_topology_destroy(topology_);
+    throw std::runtime_error("hwloc cannot read this machine's topology");
+  }
+  const Bitmap allowed(hwloc_bitmap_dup(hwloc_topology_get_allowed_cpuset(topology_)),
+                       hwloc_bitmap_free);
+  const Bitmap affinity = bitmap_of(0, -1);
+  if (host && hwloc_get_cpubind(topology_, affinity.get(), HWLOC_CPUBIND_THREAD) == 0) {
+    hwloc_bitmap_and(allowed.get(), allowed.get(), affinity.get());
+  }
+  allowed_ = members(allowed.get());
+  if (allowed_.empty()) throw std::runtime_error("hwloc finds no CPU that this process may use");
+  if (big_cpus > 0) {
+    hwloc_cpukinds_register(topology_, bitmap_of(0, big_cpus - 1).get(), 1, 0, nullptr, 0);
+    hwloc_cpukinds_register(topology_, bitmap_of(big_cpus, allowed_.back()).get(), 0, 0, nullptr,
+                            0);
+  }
+}
+
+Topology::~Topology() { hwloc_topology_destroy(topology_); }
+
+const Topology& Topology::of_host() {
+  static const Topology host("", 0);
+  return host;
+}
+
+Topology Topology::made_up(const std::string& description, int big_cpus) {
+  return {description, big_cpus};
+}
+
+int Topology::choose_cpu(std::optional<int> requested) const {
+  if (requested) {
+    if (std::find(allowed_.begin(), allowed_.end(), *requested) != allowed_.end())
+      return *requested;
+    throw std::invalid_argument(fmt::format("CPU {} is not allowed: this process may use {}.",
+                                            *requested, fmt::join(allowed_, ", ")));
+  }
+  // The last of the fastest: CPU 0 tends to take the interrupts.
+  return *std::max_element(allowed_.rbegin(), allowed_.rend(), [&](int a, int b) {
+    return kind_of(topology_, a) < kind_of(topology_, b);
+  });
+}
+
+void Topology::describe(Machine& machine) const {
+  const int cpu = machine.cpu;
+  hwloc_obj_t unit = hwloc_get_pu_obj_by_os_index(topology_, cpu);
+  hwloc_obj_t core = enclosing(topology_, cpu, HWLOC_OBJ_CORE);
+  hwloc_obj_t package = enclosing(topology_, cpu, HWLOC_OBJ_PACKAGE);
+  hwloc_obj_t last_cache = nullptr;
+  bool sizes_known = true;
+  for (hwloc_obj_t object = unit; object != nullptr; object = object->parent) {
+    if (hwloc_obj_type_is_dcache(object->type) == 0) continue;
+    const auto& cache = object->attr->cache;
+    if (last_cache == nullptr && cache.linesize > 0) machine.line_bytes = cache.linesize;
+    last_cache = object;
+    sizes_known &= cache.size > 0;
+    machine.caches.push_back({static_cast<int>(cache.depth), cache.size,
+                              static_cast<unsigned>(std::max(cache.associativity, 0)),
+                              static_cast<unsigned>(hwloc_bitmap_weight(object->cpuset))});
+  }
+  if (!sizes_known || machine.caches.size() < 2) machine.caches.clear();
+
+  machine.cpu_count = hwloc_get_nbobjs_by_type(topology_, HWLOC_OBJ_PU);
+  machine.core_kind = kind_label(topology_, cpu, machine.arch == "x86_64");
+  if (core != nullptr) machine.siblings = members(core->cpuset, cpu);
+  const bool shared = !machine.caches.empty() && machine.caches.back().sharing > 1;
+  machine.neighbours = members((shared ? last_cache : hwloc_get_root_obj(topology_))->cpuset, cpu);
+
+  constexpr std::array kPlacements{"sibling", "same_cache", "same_package", "cross_package"};
+  const auto distance = [&](int other) -> size_t {
+    if (holds(core, other)) return 0;
+    if (holds(last_cache, other)) return 1;
+    return package == nullptr || holds(package, other) ? 2 : 3;
+  };
+  const auto rank = [&](int other) {
+    return std::pair(distance(other), kind_of(topology_, other) != kind_of(topology_, cpu));
+  };
+  std::vector<int> others = allowed_;
+  std::erase(others, cpu);
+  std::stable_sort(others.begin(), others.end(), [&](int a, int b) { return rank(a) < rank(b); });
+  machine.cores = {cpu};
+  std::set<hwloc_obj_t> taken{core};
+  for (const int other : others) {
+    const std::string placement = kPlacements.at(distance(other));
+    if (machine.partners.empty() || machine.partners.back().placement != placement) {
+      machine.partners.push_back({placement, other});
+    }
+    hwloc_obj_t other_core = enclosing(topology_, other, HWLOC_OBJ_CORE);
+    if (other_core == nullptr || taken.insert(other_core).second) machine.cores.push_back(other);
+  }
+
+  for (const int node : members(hwloc_topology_get_allowed_nodeset(topology_))) {
+    hwloc_obj_t object = hwloc_get_numanode_obj_by_os_index(topology_, node);
+    if (object != nullptr && !holds(object, cpu) && object->attr->numanode.local_memory > 0) {
+      machine.remote_node = node;
+    }
+  }
+}
+
+void Topology::pin_this_thread(int cpu) const {
+  if (hwloc_set_cpubind(topology_, bitmap_of(cpu, cpu).get(), HWLOC_CPUBIND_THREAD) != 0) {
+    throw std::runtime_error(fmt::format("cannot pin to CPU {}: {}", cpu, std::strerror(errno)));
+  }
+}
+
+bool Topology::place_near(void* memory, size_t bytes, int cpu) const {
+  return hwloc_set_area_membind(topology_, memory, bytes, bitmap_of(cpu, cpu).get(),
+                                HWLOC_MEMBIND_BIND, 0) == 0;
+}
+
+bool Topology::place_on(void* memory, size_t bytes, int node) const {
+  return hwloc_set_area_membind(topology_, memory, bytes, bitmap_of(node, node).get(),
+                                HWLOC_MEMBIND_BIND,
+                                HWLOC_MEMBIND_BYNODESET | HWLOC_MEMBIND_STRICT) == 0;
+}
+
+}  // namespace splitline

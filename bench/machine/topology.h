@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "bench/machine/machine.h"
+
+struct hwloc_topology;
+
+namespace splitline {
+
+// The CPUs, caches and memory nodes, through hwloc.
+class Topology {
+ public:
+  // This machine, as far as the process was allowed it at the first call.
+  static const Topology& of_host();
+
+  // A made-up machine in hwloc's synthetic syntax. Its first `big_cpus` CPUs are a faster kind.
+  static Topology made_up(const std::string& description, int big_cpus = 0);
+
+  Topology(const Topology&) = delete;
+  Topology& operator=(const Topology&) = delete;
+  ~Topology();
+
+  // `requested` if it is allowed, or by default a CPU of the fastest kind.
+  [[nodiscard]] int choose_cpu(std::optional<int> requested) const;
+
+  // Fills in the caches and the other CPUs as seen from `machine.cpu`.
+  void describe(Machine& machine) const;
+
+  void pin_this_thread(int cpu) const;
+
+  // Places untouched memory near `cpu`, or on `node`. False where the kernel refuses.
+  bool place_near(void* memory, size_t bytes, int cpu) const;
+  bool place_on(void* memory, size_t bytes, int node) const;
+
+ private:
+  Topology(const std::string& description, int big_cpus);
+
+  hwloc_topology* topology_ = nullptr;
+  std::vector<int> allowed_;
+};
+
+}  // namespace splitline
