@@ -62,3 +62,4 @@ endfunction()
 
 add_subdirectory(layouts)
 add_subdirectory(bench)
+add_subdirectory(scripts)

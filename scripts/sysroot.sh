@@ -5,7 +5,7 @@
 # (default: build-sysroot/ARCH), for cross builds and qemu. For aarch64 it adds a kernel and
 # BusyBox, which the guest test boots. It reads this machine's apt sources into a private state
 # folder, so it needs no root, installs nothing and adds no dpkg architecture.
-# shellcheck source=lib/packages.sh
+# shellcheck source=scripts/lib/packages.sh
 source "$(dirname "$0")/lib/packages.sh"
 show_help_if_asked "$@"
 
@@ -30,7 +30,7 @@ work=$(mktemp -d "$sysroot.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-mkdir -p apt/lists/partial apt/cache debs tree/usr/{bin,sbin,lib,lib64}
+mkdir -p apt/lists/partial apt/cache debs tree/usr/{bin,sbin,lib,lib64} tree/var/lib/dpkg/info
 touch apt/status
 cat >apt/conf <<CONF
 APT::Architecture "$deb_arch";
@@ -59,8 +59,10 @@ fi
 
 for folder in bin sbin lib lib64; do ln -s "usr/$folder" "tree/$folder"; done
 for deb in debs/*.deb; do
+  # The lists of files lead from a bundled library to its licence.
   dpkg-deb --fsys-tarfile "$deb" |
-    tar -x -C tree --keep-directory-symlink --no-same-owner --exclude=./lib/modules --exclude=./usr/share/man
+    tar -xv -C tree --keep-directory-symlink --no-same-owner --exclude=lib/modules \
+      >"tree/var/lib/dpkg/info/$(dpkg-deb --field "$deb" Package).list"
 done
 # An absolute link would lead out of the sysroot to this machine's own libraries.
 find tree -type l -lname '/*' -print0 | while IFS= read -rd '' link; do

@@ -19,9 +19,11 @@ fail() {
 }
 
 # The comment at the top of a script is its help.
+show_help() { sed -n '1d; /^#/!q; /^# shellcheck/q; s/^# \?//p' "$0"; }
+
 show_help_if_asked() {
   if [[ ${1-} == --help || ${1-} == -h ]]; then
-    sed -n '1d; /^#/!q; s/^# \?//p' "$0"
+    show_help
     exit 0
   fi
 }
@@ -36,10 +38,21 @@ debian_arch() {
 
 # configure DIR [cmake option...]: Ninja for a new tree; an existing one keeps its generator.
 configure() {
-  CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$@" --log-level=NOTICE >/dev/null
+  CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$@" >/dev/null
 }
 
-# build DIR [cmake --build option...]
+# build DIR [cmake --build option...]: progress goes to standard error, as it is not data.
 build() {
-  cmake --build "$@" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+  cmake --build "$@" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(build_jobs)}" >&2
+}
+
+# A job for each CPU, but a compiler can take 1 GiB, and small boards have less than that a core.
+build_jobs() {
+  awk -v cpus="$(nproc)" '/^MemAvailable:/ {
+    jobs = int($2 / 2^20); print (jobs < 1 ? 1 : jobs < cpus ? jobs : cpus) }' /proc/meminfo
+}
+
+# run_tests DIR [ctest option...]
+run_tests() {
+  ctest --test-dir "$@" --output-on-failure --no-tests=error --parallel "$(nproc)"
 }

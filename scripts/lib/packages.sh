@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2034
 # Which of Debian's packages each job needs, and installing those that are missing.
-# shellcheck source=common.sh
+# shellcheck source=scripts/lib/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 tool_packages=(g++ cmake ninja-build pkg-config)
@@ -8,7 +8,38 @@ library_packages=(libbenchmark-dev libcli11-dev libdw-dev libfmt-dev libhwloc-de
   nlohmann-json3-dev)
 report_packages=(python3-jinja2 python3-matplotlib python3-numpy)
 test_library_packages=(libgmock-dev libgtest-dev)
+program_packages=("${tool_packages[@]}" "${library_packages[@]}" "${report_packages[@]}")
 test_packages=("${test_library_packages[@]}" python3-jsonschema python3-pytest)
 cross_packages=("g++-${other_arch//_/-}-linux-gnu" qemu-user)
 
-uses_apt() { command -v apt-get dpkg-query >/dev/null; }
+uses_apt() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# require PACKAGE...: install those that are missing. Without apt, name them and carry on.
+require() {
+  if ! uses_apt; then
+    say "This needs the packages that Debian calls: $*"
+    say "docs/install.md has their names on other distributions. Assuming that they are installed."
+    return
+  fi
+  local installed package missing=()
+  # A package counts if it is installed for this architecture, under its name or a virtual one.
+  installed=$(dpkg-query -W -f '${db:Status-Status} ${Architecture} ${Package} ${Provides}\n' |
+    grep -E "^installed (all|$(dpkg --print-architecture)) " | tr ',\n' '  ')
+  for package; do
+    [[ $installed == *" $package "* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  ((EUID == 0)) || command -v sudo >/dev/null ||
+    fail 1 "packages are missing and there is no sudo. As root, run: apt-get install ${missing[*]}"
+  say "Installing with apt-get: ${missing[*]}"
+  # An unrelated source may be out of reach; a package that is really missing fails below.
+  as_root apt-get -qq update >&2 || true
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get -qq install --no-install-recommends --no-remove "${missing[@]}" >&2 ||
+    fail 1 "could not install the packages. As root, run: apt-get install ${missing[*]}"
+}

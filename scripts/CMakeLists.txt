@@ -1,0 +1,47 @@
+# The bench_report launcher, `cmake --install`, and the .deb.
+include(GNUInstallDirs)
+set(data_dir ${CMAKE_INSTALL_DATADIR}/splitline)
+
+# The launcher at `file` will run from `bin_dir`, and find the Python package in `parent_dir`.
+function(write_report_launcher file bin_dir parent_dir)
+  file(RELATIVE_PATH package_parent ${bin_dir} ${parent_dir})
+  configure_file(cmake/bench_report.in ${file} @ONLY USE_SOURCE_PERMISSIONS)
+endfunction()
+
+file(REAL_PATH ${PROJECT_BINARY_DIR} real_binary_dir)
+file(REAL_PATH ${CMAKE_CURRENT_SOURCE_DIR} real_scripts_dir)
+write_report_launcher(${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench_report
+                      ${real_binary_dir}/bin ${real_scripts_dir})
+write_report_launcher(${CMAKE_CURRENT_BINARY_DIR}/bench_report
+                      ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/splitline)
+
+foreach(program bench_all bench_struct)
+  if(TARGET ${program})
+    install(TARGETS ${program})
+  endif()
+endforeach()
+install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/bench_report TYPE BIN)
+install(DIRECTORY bench_report DESTINATION ${data_dir}
+        PATTERN __pycache__ EXCLUDE PATTERN tests EXCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC OPTIONAL)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
+
+add_executable(archive_launcher EXCLUDE_FROM_ALL archive/launcher.c)
+target_link_options(archive_launcher PRIVATE -static -s)
+set_target_properties(archive_launcher PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} UNITY_BUILD OFF)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The splitline project")
+set(CPACK_PACKAGE_DESCRIPTION
+    "bench_all measures this machine, bench_struct inspects and measures your own
+structs, and bench_report draws the results.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "python3, python3-jinja2, python3-matplotlib, python3-numpy")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++")
+include(CPack)

@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# Usage: scripts/lint.sh
+#
+# Installs the linters that are missing, and runs them all: clang-format and clang-tidy on the C
+# and C++, ruff and mypy on the Python, shellcheck on the scripts. It changes no source file.
+# shellcheck source=scripts/lib/packages.sh
+source "$(dirname "$0")/lib/packages.sh"
+show_help_if_asked "$@"
+cd "$root"
+
+# Each release of ruff adds rules, so one is chosen. Debian 12 has none.
+ruff_version=0.16
+tools=$root/build-tools
+
+install_ruff() {
+  [[ -x $tools/bin/ruff ]] && return
+  say "Installing ruff $ruff_version into $tools"
+  if command -v micromamba >/dev/null; then
+    micromamba create --quiet --yes --prefix "$tools" -c conda-forge "ruff=$ruff_version" >&2
+  else
+    require python3-venv
+    python3 -m venv "$tools"
+    "$tools/bin/pip" install --quiet "ruff==$ruff_version.*"
+  fi
+}
+
+# sources PATTERN...: new files too, but nothing that is ignored.
+sources() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+
+# One unit for each target, as it is compiled: library headers take most of the time.
+clang_tidy() {
+  configure build -DBUILD_TESTING=ON
+  build build # Some units include generated code.
+  sed -n 's/^ *"file": "\(.*\.\(c\|cpp\|cxx\)\)",\?$/\1/p' build/compile_commands.json |
+    xargs -d '\n' -n 1 -P "$(build_jobs)" \
+      clang-tidy -p build --quiet --extra-arg=-fno-caret-diagnostics --extra-arg=-w
+}
+
+clang_format() { sources '*.c' '*.cpp' '*.h' | xargs -0 clang-format --dry-run --Werror; }
+shell_check() { sources '*.sh' .ci/run scripts/cmake/bench_report.in | xargs -0 shellcheck; }
+ruff_check() { "$tools/bin/ruff" check .; }
+ruff_format() { "$tools/bin/ruff" format --check .; }
+type_check() { (cd scripts && /usr/bin/python3 -m mypy --strict bench_report); }
+
+require "${program_packages[@]}" "${test_packages[@]}" git clang-format clang-tidy mypy shellcheck
+install_ruff
+
+failed=()
+for check in clang_format shell_check ruff_check ruff_format clang_tidy; do
+  say "--- $check"
+  "$check" || failed+=("$check")
+done
+((${#failed[@]} == 0)) || fail 1 "failed: ${failed[*]}"
