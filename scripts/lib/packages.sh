@@ -4,13 +4,17 @@
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 tool_packages=(g++ cmake ninja-build pkg-config)
-library_packages=(libbenchmark-dev libcli11-dev libdw-dev libfmt-dev libhwloc-dev libpfm4-dev
-  nlohmann-json3-dev)
+library_packages=(libbenchmark-dev libcli11-dev libdeflate-dev libdw-dev libelf-dev libfmt-dev
+  libhwloc-dev libpfm4-dev libzstd-dev nlohmann-json3-dev)
 report_packages=(python3-jinja2 python3-matplotlib python3-numpy)
 test_library_packages=(libgmock-dev libgtest-dev)
 program_packages=("${tool_packages[@]}" "${library_packages[@]}" "${report_packages[@]}")
-test_packages=("${test_library_packages[@]}" python3-jsonschema python3-pytest)
 cross_packages=("g++-${other_arch//_/-}-linux-gnu" qemu-user)
+test_packages=("${test_library_packages[@]}" "${cross_packages[@]}" chromium clang dwz
+  python3-jsonschema python3-pytest)
+# Go and Rust often come from their own installers.
+command -v go >/dev/null || test_packages+=(golang-go)
+command -v rustc >/dev/null || test_packages+=(rustc)
 
 uses_apt() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
 
