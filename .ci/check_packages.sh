@@ -1,7 +1,10 @@
 # shellcheck shell=bash
-# The stages that use each package as a user would, far from the checkout and its build trees.
+# The stage that uses each package as a user would, far from the checkout and its build trees.
 # shellcheck source=scripts/lib/bundle.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../scripts/lib/bundle.sh"
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
 
 # expect_result FILE ARCH EMULATED
 expect_result() {
@@ -39,14 +42,6 @@ run_archive_alone() {
   expect_result "$empty"/results/*.json "$arch" "$emulated"
 }
 
-stage_archives() {
-  local arch archive
-  for arch in "$host_arch" "$other_arch"; do
-    archive=$(scripts/package.sh "$arch")
-    run_archive_alone "$arch" "$archive"
-  done
-}
-
 # run_main_job BIN: measure, draw, and measure a user's struct, in a new folder.
 run_main_job() (
   cd "$(mktemp -d -p "$scratch")" || exit
@@ -61,14 +56,25 @@ run_main_job() (
   grep -q variant:reordered mine.json
 )
 
-stage_installs() {
-  local clone=$scratch/clone deb
+stage_packages() {
+  local clone=$scratch/clone archive deb
+  # From this checkout, whose cross build is done already.
+  archive=$(scripts/package.sh "$other_arch")
+  run_archive_alone "$other_arch" "$archive"
+
   git clone --quiet "file://$root" "$clone"
-  deb=$("$clone/scripts/package.sh" deb)
-  cmake --install "$clone/build-package/$host_arch" --prefix "$scratch/prefix" >/dev/null
+  "$clone/scripts/package.sh" "$host_arch" deb
+  cmake --install "$clone/build-package" --prefix "$scratch/prefix" >/dev/null
+  mv "$clone/dist" "$scratch"
+  rm -rf "$clone"
+
+  archive=$(echo "$scratch"/dist/*.tar.gz)
+  deb=$(echo "$scratch"/dist/*.deb)
+  run_archive_alone "$host_arch" "$archive"
+  tar -xzf "$archive" -C "$scratch"
+  run_main_job "$scratch/$(basename "$archive" .tar.gz)/bin"
   apt-get --simulate install "$deb" >/dev/null # Its dependencies can be met.
   dpkg-deb --extract "$deb" "$scratch/deb"
-  rm -rf "$clone"
   run_main_job "$scratch/prefix/bin"
   run_main_job "$scratch/deb/usr/bin"
 

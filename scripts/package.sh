@@ -12,7 +12,7 @@ show_help_if_asked "$@"
 programs=(bench_all bench_struct)
 dist=$root/dist
 
-# Trees of their own, so that no flag from a developer's build/ goes into a package.
+# Never in build/, so that no flag that a developer set there goes into a package.
 build_programs() {
   local tree=$1
   configure "$tree" -DCMAKE_BUILD_TYPE=Release "${@:2}"
@@ -20,10 +20,11 @@ build_programs() {
 }
 
 make_archive() {
-  local arch=$1 tree=$root/build-package/$1 sysroot=/
+  local arch=$1 tree=$root/build-package sysroot=/
   if [[ $arch == "$host_arch" ]]; then
     build_programs "$tree"
   else
+    tree=$root/build-cross
     sysroot=$root/build-sysroot/$arch
     "$root/scripts/sysroot.sh"
     build_programs "$tree" --toolchain "$root/scripts/cmake/cross.cmake"
@@ -50,7 +51,7 @@ make_archive() {
 }
 
 make_deb() {
-  local tree=$root/build-package/$host_arch deb
+  local tree=$root/build-package deb
   build_programs "$tree"
   rm -rf "$tree/deb"
   cpack --config "$tree/CPackConfig.cmake" -B "$tree/deb" >/dev/null
