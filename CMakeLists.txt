@@ -20,6 +20,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
                     $<$<BOOL:${SPLITLINE_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19)
+  # It reports a deprecated call inside libstdc++ 12's own std::stable_sort.
+  add_compile_options(-Wno-deprecated-declarations)
+endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(PkgConfig REQUIRED)
