@@ -29,8 +29,8 @@ Constraints::Constraints(const StructSpec& spec, Freedom freedom)
   const size_t frozen = safe ? fields_that_spacers_count_on(spec) : 0;
   size_t group = 0;
   for (const Field& field : spec.fields) {
-    const bool alone =
-        groups_.size() < frozen || (field.pin == Pin::spacer ? safe : field.pin != Pin::none);
+    const bool forced = field.pin == Pin::first || field.pin == Pin::last;
+    const bool alone = groups_.size() < frozen || forced || (safe && field.pin != Pin::none);
     groups_.push_back(alone ? group + 1 : group);
     group += alone ? 2 : 0;
     has_phases_ |= safe && field.wide_numbers != 0;

@@ -22,9 +22,10 @@ struct Extent {
 
 enum class Pin : uint8_t {
   none,
-  first,   // stands for a base or a vtable pointer; such fields lead the declaration
-  last,    // a flexible array
-  spacer,  // deliberate distance: no field may cross it
+  first,           // stands for a base or a vtable pointer; such fields lead the declaration
+  last,            // a flexible array
+  customary_last,  // a one-element array at the end, the older way to write one
+  spacer,          // deliberate distance: no field may cross it
 };
 
 struct Field {

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+namespace splitline::layouts {
+
+constexpr int kMaxNesting = 1000;
+constexpr size_t kMaxFields = 65'536;
+constexpr uint64_t kMaxTypeBytes = uint64_t{1} << 44;  // so that sums in bits cannot overflow
+
+// One type is past a limit; the rest of the file can still be read.
+struct TooLarge : std::invalid_argument {
+  using std::invalid_argument::invalid_argument;
+};
+
+// Counts one level of recursion while it lives.
+class Nesting {
+ public:
+  explicit Nesting(int& depth) : depth_(depth) {
+    if (depth_ >= kMaxNesting) {
+      throw TooLarge("types are nested more than " + std::to_string(kMaxNesting) + " deep");
+    }
+    ++depth_;
+  }
+  ~Nesting() { --depth_; }
+  Nesting(const Nesting&) = delete;
+  Nesting& operator=(const Nesting&) = delete;
+
+ private:
+  int& depth_;
+};
+
+}  // namespace splitline::layouts

@@ -1,0 +1,402 @@
+// From a record's entry to its members, and from those to the model's description.
+#include "layouts/dwarf/record_builder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "layouts/dwarf/limits.h"
+#include "layouts/dwarf/spacers.h"
+
+namespace splitline::layouts {
+namespace {
+
+bool is_c_family(Language language) { return language == Language::c || language == Language::cpp; }
+
+bool intersect(const std::vector<size_t>& a, const std::vector<size_t>& b) {
+  return std::find_first_of(a.begin(), a.end(), b.begin(), b.end()) != a.end();
+}
+
+void merge_into(std::vector<size_t>& set, const std::vector<size_t>& more) {
+  set.insert(set.end(), more.begin(), more.end());
+  std::sort(set.begin(), set.end());
+  set.erase(std::unique(set.begin(), set.end()), set.end());
+}
+
+}  // namespace
+
+RecordBuilder::RecordBuilder(Types& types, const Die& named, Language language)
+    : types_(types), die_(peeled(named)) {
+  const int tag = die_.tag();
+  record_.kind = tag == DW_TAG_union_type   ? RecordKind::union_type
+                 : tag == DW_TAG_class_type ? RecordKind::class_type
+                                            : RecordKind::struct_type;
+  record_.language = language;
+  record_.named_by_typedef = !named.is_record();
+  record_.size = checked_bytes(die_.number(DW_AT_byte_size).value_or(0));
+  record_.spec.pads_empty_tail = language == Language::go;
+  record_.spec.min_size = language == Language::cpp && record_.size != 0 ? 1 : 0;
+  if (types.can_ask() && is_c_family(language) && named.has(DW_AT_name)) {
+    compilable_name_ = record_.named_by_typedef   ? ""
+                       : tag == DW_TAG_union_type ? "union "
+                                                  : "struct ";
+    compilable_name_ += types.index().scopes().qualified_name(named);
+  }
+  evidence_.size = record_.size;
+  evidence_.is_union = tag == DW_TAG_union_type;
+  evidence_.declared_align = std::max<uint64_t>(declared_alignment(die_), 1);
+  // An aligned typedef changes the answer, but not the record that it names.
+  if (!record_.named_by_typedef || !named.has(DW_AT_alignment) || die_.has(DW_AT_alignment)) {
+    evidence_.known_align = types.ask({Question::type_align, compilable_name_});
+  }
+  if (language == Language::rust && die_.has(DW_AT_alignment)) {
+    evidence_.known_align = evidence_.declared_align;
+  }
+  if (language == Language::go && die_.name().ends_with("/atomic.align64")) {
+    evidence_.declared_align = 8;  // the Go compiler knows this type by its name
+  }
+  read_children();
+  arrange_bases();
+  if (language == Language::cpp && !evidence_.is_union) mark_overlaps();
+  pin_fields();
+  fit_model();
+}
+
+void RecordBuilder::read_children() {
+  for (Die child = die_.first_child(); child; child = child.next_sibling()) {
+    if (child.is_data_member()) {
+      add_member(child);
+    } else if (child.tag() == DW_TAG_inheritance) {
+      add_base(child);
+    } else if (child.tag() == DW_TAG_subprogram && pod_) {
+      note_special_member(child);
+    } else if (child.tag() == DW_TAG_variant_part) {
+      record_.kind = RecordKind::enum_type;
+      add_variants(child);
+    }
+    if (parts_.size() + base_shapes_.size() + virtual_bases_.size() > kMaxFields) {
+      throw TooLarge(fmt::format("a type has more than {} fields", kMaxFields));
+    }
+  }
+}
+
+void RecordBuilder::add_base(const Die& base) {
+  const Shape& shape = types_.shape_of(base.type(), record_.language);
+  complete_ &= shape.complete;
+  pod_ = false;
+  const bool is_virtual = base.number(DW_AT_virtuality).value_or(0) != 0;
+  Extent extent = shape.as_base;
+  const uint64_t believed = shape.pod && extent.size != 0 ? shape.size : extent.size;
+  std::string name;
+  if (is_virtual || types_.can_ask()) name = types_.index().scopes().qualified_name(base.type());
+  const auto known = types_.ask({Question::size_as_base, name});
+  extent.size = extent.size == 0 ? 0 : known.value_or(believed);
+  if (is_virtual) {
+    dynamic_ = true;
+    inherit_virtual_bases({{name, extent, shape.dynamic && extent.size == die_.pointer_size()}});
+  } else {
+    const uint64_t offset = checked_bytes(base.member_offset().value_or(0));
+    record_.bases.push_back({.offset = offset, .size = extent.size, .align = extent.align});
+    base_shapes_.push_back(&shape);
+    dynamic_ |= shape.dynamic;
+    evidence_.base_align = std::max(evidence_.base_align, extent.align);
+    if (offset == 0) merge_into(empties_, shape.empties);
+    if (extent.size == 0)
+      record_.spec.min_size = std::max(record_.spec.min_size, offset + shape.size);
+    // Whether a base lends its tail padding depends on things that DWARF does not record.
+    const bool open = !known && extent.size != 0 && shape.virtual_bases.empty() && !shape.dynamic;
+    evidence_.starts.resize(3);
+    const std::array ends{extent.size, open ? shape.as_base.size : extent.size,
+                          open ? shape.size : extent.size};
+    for (size_t i = 0; i < ends.size() && extent.size != 0; ++i) {
+      evidence_.starts[i] = std::max(evidence_.starts[i], offset + ends[i]);
+    }
+  }
+  inherit_virtual_bases(shape.virtual_bases);
+}
+
+void RecordBuilder::inherit_virtual_bases(const std::vector<VirtualBase>& bases) {
+  for (const VirtualBase& base : bases) {
+    const auto known =
+        std::find_if(virtual_bases_.begin(), virtual_bases_.end(),
+                     [&](const VirtualBase& each) { return each.name == base.name; });
+    if (known == virtual_bases_.end()) {
+      virtual_bases_.push_back(base);
+    } else {
+      known->shares_vtable |= base.shares_vtable;
+    }
+  }
+}
+
+uint64_t RecordBuilder::bit_position(const Die& member, uint64_t bits, uint64_t type_size) const {
+  uint64_t bit = 8 * checked_bytes(member.member_offset().value_or(0));
+  if (member.has(DW_AT_data_bit_offset)) {
+    bit = member.number(DW_AT_data_bit_offset).value_or(0);
+  } else if (const auto from_top = bits != 0 ? member.number(DW_AT_bit_offset) : std::nullopt) {
+    // Before DWARF 4 bits count from the storage unit's most significant one, and may be negative.
+    const uint64_t unit = 8 * member.number(DW_AT_byte_size).value_or(type_size);
+    bit += types_.info().target(member).big_endian ? *from_top : unit - *from_top - bits;
+  }
+  checked_bytes(bit / 8);
+  return bit;
+}
+
+void RecordBuilder::add_member(const Die& member) {
+  const Die type = member.type();
+  const Shape& shape = types_.shape_of(type, record_.language);
+  const auto bits = static_cast<uint32_t>(member.number(DW_AT_bit_size).value_or(0) & 0xffff);
+  // Newer clang lists zero-width bit-fields.
+  if (bits == 0 && member.has(DW_AT_bit_size)) return;
+  const uint64_t bit = bit_position(member, bits, shape.size);
+  Placed place{.name = std::string(member.name()),
+               .offset = bit / 8,
+               .size = shape.size,
+               .align = shape.align,
+               .bit_offset = static_cast<uint32_t>(bit % 8),
+               .bit_size = bits};
+  if (member.has(DW_AT_artificial) && place.name.starts_with("_vptr")) {
+    dynamic_ = true;
+    pod_ = false;
+    record_.vtable_pointers.push_back(place);
+    return;
+  }
+  const uint64_t access = member.number(DW_AT_accessibility)
+                              .value_or(record_.kind == RecordKind::class_type && die_.version() > 2
+                                            ? DW_ACCESS_private
+                                            : DW_ACCESS_public);
+  complete_ &= shape.complete;
+  pod_ &= shape.pod && access == DW_ACCESS_public;
+
+  MemberEvidence seen{.bit = bit, .declared_align = declared_alignment(member)};
+  const int kind = peeled(type).tag();
+  if (bits == 0 && !place.name.empty() && kind != DW_TAG_reference_type &&
+      kind != DW_TAG_rvalue_reference_type) {
+    seen.known_align = types_.ask({Question::member_align, compilable_name_, place.name});
+    // On i386 clang answers with a double's preferred alignment, which structs do not use.
+    if (seen.known_align == 8 && shape.align == 4 && seen.declared_align == 0 &&
+        types_.info().target(member).machine == EM_386) {
+      seen.known_align.reset();
+    }
+  }
+  record_.spec.fields.push_back({.name = place.name,
+                                 .size = shape.size,
+                                 .align = shape.align,
+                                 .bits = bits,
+                                 .narrow = shape.narrow,
+                                 .wide_numbers = shape.wide_numbers});
+  if (record_.language == Language::rust) {
+    // rustc gives each member its type's alignment, whatever the packing.
+    if (seen.declared_align != 0) record_.spec.fields.back().align = seen.declared_align;
+    seen.declared_align = 0;
+  }
+  evidence_.members.push_back(seen);
+  record_.members.push_back({.place = std::move(place),
+                             .access = access_name(access),
+                             .pointer_bytes = shape.pointer_bytes});
+  parts_.push_back({member, &shape});
+}
+
+// A Rust enum uses the bytes of its tag and of any variant's fields.
+void RecordBuilder::add_variants(const Die& part) {
+  const auto use = [&](const Die& member) {
+    if (member.tag() != DW_TAG_member) return;
+    variant_bytes_.push_back({checked_bytes(member.member_offset().value_or(0)),
+                              types_.shape_of(member.type(), record_.language).size});
+  };
+  for (Die child = part.first_child(); child; child = child.next_sibling()) {
+    use(child);
+    const Die payload = child.first_child().type();
+    for (Die field = payload.first_child(); field; field = field.next_sibling()) use(field);
+  }
+}
+
+// A constructor, destructor or copy assignment of the user's makes a class non-POD.
+void RecordBuilder::note_special_member(const Die& function) {
+  if (function.has(DW_AT_artificial) || function.has(DW_AT_defaulted) ||
+      function.has(DW_AT_deleted)) {
+    return;
+  }
+  const auto stem = [](std::string_view name) { return name.substr(0, name.find('<')); };
+  const std::string_view name = stem(function.name());
+  if (name.starts_with('~') || name == stem(die_.name())) pod_ = false;
+}
+
+void RecordBuilder::arrange_bases() {
+  const uint64_t pointer = die_.pointer_size();
+  const bool inherits_vtable = std::any_of(base_shapes_.begin(), base_shapes_.end(),
+                                           [](const Shape* base) { return base->dynamic; });
+  if (dynamic_ && !inherits_vtable && record_.vtable_pointers.empty()) {
+    record_.vtable_pointers.push_back({.size = pointer, .align = pointer});
+    const auto primary = std::find_if(
+        virtual_bases_.begin(), virtual_bases_.end(),
+        [](const VirtualBase& base) { return base.only_vtable && !base.shares_vtable; });
+    if (primary != virtual_bases_.end()) primary->shares_vtable = true;
+  }
+  if (evidence_.starts.empty()) evidence_.starts = {0};
+  for (const Placed& vtable : record_.vtable_pointers) {
+    evidence_.base_align = std::max(evidence_.base_align, pointer);
+    for (uint64_t& start : evidence_.starts) start = std::max(start, vtable.end());
+  }
+  for (const VirtualBase& base : virtual_bases_) {
+    if (base.extent.size != 0 && !base.shares_vtable)
+      record_.spec.virtual_bases.push_back(base.extent);
+  }
+}
+
+// DWARF does not record [[no_unique_address]]; it shows where a member overlaps another.
+void RecordBuilder::mark_overlaps() {
+  const std::vector<size_t> base_empties = empties_;
+  uint64_t end = *std::min_element(evidence_.starts.begin(), evidence_.starts.end());
+  for (size_t i = 0; i < parts_.size(); ++i) {
+    const Shape& shape = *parts_[i].shape;
+    const Placed& place = record_.members[i].place;
+    Field& field = record_.spec.fields[i];
+    const bool empty = shape.is_class && shape.as_base.size == 0 && shape.size != 0;
+    bool overlaps = empty && place.offset < end;
+    for (size_t later = i + 1; shape.is_class && later < parts_.size(); ++later) {
+      const Shape& next = *parts_[later].shape;
+      if (next.is_class && next.as_base.size == 0) continue;
+      overlaps |= record_.members[later].place.offset < place.end();
+      break;
+    }
+    if (overlaps) field.data_size = shape.as_base.size;
+    field.avoids_start = intersect(shape.empties, overlaps && empty ? empties_ : base_empties);
+    if (place.offset == 0) merge_into(empties_, shape.empties);
+    end = std::max(end, overlaps ? (empty ? 0 : place.offset + shape.as_base.size) : place.end());
+  }
+}
+
+void RecordBuilder::pin_fields() {
+  for (size_t i = 0; i < parts_.size(); ++i) {
+    Field& field = record_.spec.fields[i];
+    const Shape& shape = *parts_[i].shape;
+    const bool c_family = is_c_family(record_.language);
+    const bool last = i + 1 == parts_.size();
+    if (c_family && last && shape.open_ended) {
+      field.pin = Pin::last;
+    } else if (c_family && last && shape.ends_in_one) {
+      field.pin = Pin::customary_last;
+    } else if (shape.size == 0 ? c_family && shape.is_array  // a marker between members
+                               : is_spacer_name(field.name, shape.is_array)) {
+      field.pin = Pin::spacer;
+    }
+  }
+}
+
+void RecordBuilder::fit_model() {
+  std::optional<Explanation> found;
+  if (complete_ && record_.kind != RecordKind::enum_type) found = explain(record_.spec, evidence_);
+  if (!found) return guess_without_model();
+  record_.spec = std::move(found->spec);
+  record_.packed = found->packed;
+  record_.align = found->align;
+  if (is_c_family(record_.language) && !found->align_is_certain)
+    record_.inferred.emplace_back("align");
+  if (evidence_.is_union) record_.fixed = "the members of a union overlap";
+  if (record_.language == Language::go) {
+    const bool mirrors_c = die_.name().find("._Ctype_") != std::string_view::npos ||
+                           std::any_of(parts_.begin(), parts_.end(), [](const Part& part) {
+                             return part.die.type().name() == "structs.HostLayout";
+                           });
+    if (mirrors_c) record_.fixed = "it mirrors a C struct";
+  }
+}
+
+void RecordBuilder::guess_without_model() {
+  record_.spec.start = evidence_.starts.front();
+  uint64_t align = std::max(evidence_.declared_align, evidence_.base_align);
+  uint64_t end = record_.spec.start;
+  for (size_t i = 0; i < parts_.size(); ++i) {
+    Placed& place = record_.members[i].place;
+    Field& field = record_.spec.fields[i];
+    field.align = evidence_.members[i].known_align.value_or(
+        std::max(field.align, evidence_.members[i].declared_align));
+    while (field.bits == 0 && (place.offset | record_.size) % field.align != 0) field.align /= 2;
+    if (!parts_[i].shape->complete) {
+      const uint64_t next =
+          i + 1 < parts_.size() ? record_.members[i + 1].place.offset : record_.size;
+      field.size = place.size = next > place.offset ? next - place.offset : 0;
+    }
+    align = std::max(align, field.align);
+    end = std::max(end, place.end());
+  }
+  // On ARM an unnamed bit-field raises the alignment, which then shows only as tail padding.
+  const uint16_t machine = types_.info().target(die_).machine;
+  for (uint64_t raised = align; raised <= 8 && (machine == EM_AARCH64 || machine == EM_ARM);
+       raised *= 2) {
+    if (round_up(end, align) != record_.size && round_up(end, raised) == record_.size)
+      align = raised;
+  }
+  while (record_.size % align != 0) align /= 2;
+  record_.align = evidence_.known_align.value_or(align);
+  if (!evidence_.known_align) record_.inferred.emplace_back("align");
+
+  if (record_.language == Language::rust) {
+    record_.fixed = record_.kind == RecordKind::enum_type
+                        ? "Rust chooses the layout of an enum"
+                        : "Rust already reorders the fields of a struct without #[repr(C)]";
+    return;
+  }
+  record_.inferred.emplace_back("best_size");
+  if (!complete_ || !virtual_bases_.empty()) record_.inferred.emplace_back("padding");
+  record_.fixed = complete_
+                      ? "it has space that the debug information does not explain, such as an "
+                        "unnamed bit-field"
+                      : "the type of a member or base is only declared in this file; give the "
+                        "source, or build with -fstandalone-debug (clang) or "
+                        "-femit-class-debug-always (gcc)";
+}
+
+Shape RecordBuilder::shape() const {
+  Shape shape{.size = record_.size,
+              .align = record_.align,
+              .is_class = record_.language == Language::cpp,
+              .pod = pod_,
+              .dynamic = dynamic_,
+              .as_base = {record_.spec.start, record_.align},
+              .virtual_bases = virtual_bases_,
+              .empties = empties_};
+  bool opaque = record_.kind == RecordKind::union_type || record_.kind == RecordKind::enum_type ||
+                !complete_ || !virtual_bases_.empty();
+  for (const Placed& vtable : record_.vtable_pointers) {
+    append_leaves(shape.leaves, opaque_leaves(vtable.size), vtable.offset);
+  }
+  for (size_t i = 0; i < base_shapes_.size(); ++i) {
+    append_leaves(shape.leaves, base_shapes_[i]->leaves, record_.bases[i].offset);
+  }
+  uint64_t own_align = std::max(record_.spec.min_align, evidence_.base_align);
+  for (size_t i = 0; i < parts_.size(); ++i) {
+    const Placed& place = record_.members[i].place;
+    const Field& field = record_.spec.fields[i];
+    const Shape& part = *parts_[i].shape;
+    if (field.data_size != 0) {
+      const uint64_t end = field.data_size ? place.offset + *field.data_size : place.end();
+      shape.as_base.size = std::max(shape.as_base.size, end);
+    }
+    own_align = std::max(own_align, field.align);
+    opaque |= field.bits != 0 || shape.leaves.size() > kMaxLeaves;
+    if (!opaque) append_leaves(shape.leaves, part.leaves, place.offset);
+    if (part.pointer_bytes != 0) shape.pointer_bytes = place.offset + part.pointer_bytes;
+    shape.open_ended = part.open_ended;
+    shape.ends_in_one = part.ends_in_one;
+  }
+  if (opaque || shape.leaves.size() > kMaxLeaves) shape.leaves = opaque_leaves(shape.size);
+  if (!virtual_bases_.empty()) shape.as_base.align = std::min(own_align, record_.align);
+  // Members that DWARF omits, or whose size it omits, still take room.
+  if (!complete_ || (shape.as_base.size == 0 && shape.size > shape.align && base_shapes_.empty())) {
+    shape.as_base.size = shape.size;
+  }
+  if (shape.is_class && shape.as_base.size == 0) {
+    merge_into(shape.empties, {std::hash<std::string_view>()(die_.name())});
+  }
+  if (record_.language == Language::go) {
+    const Layout narrow = lay_out_narrow(record_.spec);
+    shape.narrow = {narrow.size, std::max(narrow.align, evidence_.declared_align)};
+    for (size_t i = 0; i < parts_.size(); ++i) {
+      shape.wide_numbers |= shifted_wide_numbers(parts_[i].shape->wide_numbers, narrow.offsets[i]);
+    }
+  }
+  return shape;
+}
+
+}  // namespace splitline::layouts

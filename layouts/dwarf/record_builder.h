@@ -1,0 +1,57 @@
+#pragma once
+
+#include "layouts/dwarf/explain.h"
+#include "layouts/dwarf/types.h"
+
+namespace splitline::layouts {
+
+// Reads one record's entry, and works out the declaration that gives its layout.
+class RecordBuilder {
+ public:
+  // `named` is the record's entry, or the typedef that gives it a name.
+  RecordBuilder(Types& types, const Die& named, Language language);
+
+  // The record as the type of another's member.
+  Shape shape() const;
+
+  // Consumes the builder.
+  Record finish(const std::string& name, Detail detail);
+
+ private:
+  struct Part {
+    Die die;
+    const Shape* shape = nullptr;
+  };
+
+  void read_children();
+  void add_base(const Die& base);
+  void add_member(const Die& member);
+  void add_variants(const Die& part);
+  void note_special_member(const Die& function);
+  uint64_t bit_position(const Die& member, uint64_t bits, uint64_t type_size) const;
+  void inherit_virtual_bases(const std::vector<VirtualBase>& bases);
+  void arrange_bases();
+  void mark_overlaps();
+  void pin_fields();
+  void fit_model();
+  void guess_without_model();
+  void find_gaps();
+  void list_fields(std::vector<Placed>& fields, uint64_t offset);
+  std::string declaration(size_t member);
+
+  Types& types_;
+  Die die_;
+  std::string compilable_name_;  // for questions to the compiler; empty if there is none
+  Record record_;
+  Evidence evidence_;
+  std::vector<Part> parts_;  // one for each member
+  std::vector<const Shape*> base_shapes_;
+  std::vector<VirtualBase> virtual_bases_;
+  std::vector<Hole> variant_bytes_;
+  std::vector<size_t> empties_;
+  bool complete_ = true;
+  bool pod_ = true;
+  bool dynamic_ = false;
+};
+
+}  // namespace splitline::layouts

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "layouts/dwarf/scopes.h"
+#include "layouts/model/language.h"
+
+namespace splitline::layouts {
+
+// The elements in each dimension of an array type; nothing for a dimension without a bound.
+std::vector<std::optional<uint64_t>> dimensions_of(const Die& array);
+
+// The type as the language writes it. In C and C++ a `name` is declared with it: "int (*name)[3]".
+std::string spell(const Die& type, Language language, Scopes& scopes, const std::string& name = "");
+
+}  // namespace splitline::layouts
