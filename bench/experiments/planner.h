@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,7 +28,16 @@ struct Plan {
   std::vector<Comparison> comparisons;
   std::vector<LayoutRecord> layouts;
   std::vector<Skipped> skipped;
+
+  // For judging the user's axis values.
+  std::map<std::string, std::set<std::string>, std::less<>> known_words;
+  std::vector<Axes> skipped_axes;
+  size_t considered = 0;
 };
+
+// Past these a run would take hours, so it is refused.
+inline constexpr size_t kMostPoints = 500'000;
+inline constexpr size_t kMostPointsConsidered = 4 * kMostPoints;
 
 class Planner;
 
@@ -67,7 +77,8 @@ class Planner {
 
   // Adds a point if the filter selects it; only then is `fill` called, with the name and axes set.
   void add(Axes axes, const std::function<void(Point&)>& fill);
-  // Adds a point that only corrects others, and is measured only with them. Returns its name.
+  // Adds a point that only corrects or explains others, and is measured only if the experiment has
+  // a selected point. It ends up in `Result::references`. Returns its name.
   std::string add_hidden(Axes axes, const std::function<void(Point&)>& fill);
   // Names a point that this machine cannot run.
   void skip(const Axes& axes, std::string reason);
@@ -75,6 +86,9 @@ class Planner {
   void describe(LayoutRecord layout);
 
  private:
+  bool selects(const std::string& name);
+  void append(std::string name, Axes axes, const std::function<void(Point&)>& fill);
+
   const Machine& machine_;
   const Request& request_;
   std::string experiment_;

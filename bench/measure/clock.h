@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 namespace splitline {
 
@@ -36,6 +37,9 @@ struct ChainCheck {
   double mhz = 0;
   double multiply_cycles = 0;
   double float_add_cycles = 0;
+
+  // Why no real core would time like this; empty if one would.
+  [[nodiscard]] std::string emulator_sign() const;
 };
 
 ChainCheck check_chains();

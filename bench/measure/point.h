@@ -46,10 +46,11 @@ class KernelWorkload : public Workload {
   uint64_t warm_iterations_;
 };
 
-// What a point is given for one visit. Both change from round to round.
+// What a point is given for one visit. The place and the seed change from round to round.
 struct Visit {
   std::byte* memory = nullptr;  // `Point::memory_bytes` of touched memory, page-aligned
   uint64_t seed = 0;
+  bool sustained = false;  // the run may last seconds, not a sample's microseconds
 };
 
 struct Point {

@@ -55,7 +55,8 @@ std::optional<uint64_t> parse_size(std::string_view text) {
   const auto parsed = std::from_chars(typed.data(), end, value);
   if (parsed.ec != std::errc{}) return std::nullopt;
   std::string_view unit(parsed.ptr, end);
-  const size_t power = unit.empty() ? std::string_view::npos : std::string_view("kmgt").find(unit[0]);
+  const size_t power =
+      unit.empty() ? std::string_view::npos : std::string_view("kmgt").find(unit[0]);
   if (power != std::string_view::npos) {
     value = std::ldexp(value, static_cast<int>(10 * (power + 1)));
     unit.remove_prefix(unit.substr(1).starts_with('i') ? 2 : 1);
@@ -86,6 +87,27 @@ std::string printable(std::string_view text) {
 std::string lower(std::string_view text) {
   std::string out(text);
   for (char& c : out) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return out;
+}
+
+std::string without_folders(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    // A path may hold spaces, so only the next flag ends one.
+    std::string_view word = text.substr(0, std::min(text.find(" -", 1), text.size()));
+    text.remove_prefix(word.size());
+    while (word.ends_with('/')) word.remove_suffix(1);
+    const size_t first_slash = word.find('/');
+    if (first_slash != std::string_view::npos) {
+      const size_t flag_end = word.substr(0, first_slash).find_last_of("=, ");
+      const bool joined = word.starts_with('-') || word.starts_with(" -");
+      const size_t attached =
+          flag_end == std::string_view::npos || flag_end == 0 ? first_slash : flag_end + 1;
+      out += word.substr(0, joined ? attached : 0);
+      word.remove_prefix(word.rfind('/') + 1);
+    }
+    out += word;
+  }
   return out;
 }
 

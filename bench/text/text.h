@@ -22,6 +22,9 @@ std::string printable(std::string_view text);
 
 std::string lower(std::string_view text);
 
+// Cuts each path in a command line down to its last part: "-I/home/a/inc" becomes "-Iinc".
+std::string without_folders(std::string_view text);
+
 // " Did you mean a, b or c?", or nothing where no name is near.
 std::string suggestion(std::string_view unknown, const std::vector<std::string>& known);
 

@@ -1,0 +1,32 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "bench/app/run.h"
+#include "bench/experiments/registry.h"
+
+namespace {
+
+constexpr const char* kExamples = R"(Examples:
+  bench_all                       Run the suite, print the findings, save under results/
+  bench_all --quick --label pi5   The same in about 3 s, named pi5 in reports
+  bench_all --claims              Test the rules of thumb
+  bench_all --benchmark_filter='^load_latency' --axis width=8 --axis offset=0,56..63
+  bench_all --benchmark_filter='Wasteful/pattern:scan_hot' --benchmark_format=csv
+
+Exit status: 0 done, 1 a check or the run failed, 2 bad usage or input, 130 interrupted.)";
+
+}  // namespace
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+  using namespace splitline;
+  CLI::App app("Measures what alignment, padding and field order cost on this CPU.", "bench_all");
+  app.footer(kExamples);
+  RunOptions options;
+  add_run_flags(app, options);
+  return run_program(app, argc, argv, [&] {
+    Suite suite{"bench_all", {argv + 1, argv + argc}};
+    suite.experiments = [](const Machine&) { return built_in_experiments(); };
+    return run_suite(suite, options);
+  });
+}

@@ -1,0 +1,167 @@
+#include "bench/app/measurement.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <unordered_map>
+#include <utility>
+
+#include "bench/counters/counters.h"
+#include "bench/findings/cache_levels.h"
+#include "bench/measure/arena.h"
+#include "bench/measure/google_engine.h"
+#include "bench/measure/sampler.h"
+#include "bench/measure/summary.h"
+#include "bench/output/progress.h"
+
+namespace splitline {
+namespace {
+
+constexpr const char* kTwinName = "noise_floor";
+
+Schedule schedule_for(Effort effort, uint64_t seed) {
+  if (effort == Effort::Quick) return {6, 15, 0.01, 0.25, seed};
+  if (effort == Effort::Thorough) return {15, 60, 0.4, 1.0, seed};
+  return {.seed = seed};
+}
+
+// A point compared with a copy of itself shows what this machine's noise alone can do.
+void add_twin(std::vector<Point>& points) {
+  Point twin =
+      *std::find_if(points.begin(), points.end(), [](const Point& point) { return !point.hidden; });
+  twin.baseline = std::exchange(twin.name, kTwinName);
+  twin.hidden = true;
+  points.push_back(std::move(twin));
+}
+
+std::vector<Pair> pairs_of(const Plan& plan) {
+  std::unordered_map<std::string_view, size_t> wanted;
+  constexpr size_t kAbsent = SIZE_MAX;
+  for (const Comparison& comparison : plan.comparisons) {
+    wanted[comparison.baseline] = wanted[comparison.candidate] = kAbsent;
+  }
+  for (size_t i = 0; i < plan.points.size(); ++i) {
+    if (const auto found = wanted.find(plan.points[i].name); found != wanted.end())
+      found->second = i;
+  }
+  std::vector<Pair> pairs;
+  for (const Comparison& comparison : plan.comparisons) {
+    const Pair pair{wanted[comparison.baseline], wanted[comparison.candidate]};
+    if (pair.first != kAbsent && pair.second != kAbsent) pairs.push_back(pair);
+  }
+  return pairs;
+}
+
+// Points whose memory is not what their name says would be wrong numbers.
+void skip_misplaced(Plan& plan, const Arena& arena, Context& context) {
+  const auto skip = [&](Pool pool, const std::string& reason) {
+    std::erase_if(plan.points, [&](const Point& point) {
+      if (point.pool == pool) plan.skipped.push_back({point.name, reason});
+      return point.pool == pool;
+    });
+  };
+  if (const Buffer* huge = arena.pool(Pool::Huge)) {
+    const double share = context.huge_page_share.emplace(huge->huge_share());
+    if (share < 0.9) {
+      skip(Pool::Huge,
+           fmt::format("the kernel gave huge pages for only {:.0f}% of the memory", 100 * share));
+    }
+  }
+  if (const Buffer* remote = arena.pool(Pool::Remote); remote != nullptr && !remote->placed()) {
+    skip(Pool::Remote, "the kernel does not let this process choose a NUMA node");
+  }
+  if (std::all_of(plan.points.begin(), plan.points.end(),
+                  [](const Point& point) { return point.hidden; })) {
+    throw std::runtime_error("no selected point can run: " + plan.skipped.back().reason + ".");
+  }
+}
+
+std::unique_ptr<Counters> counters_for(const RunOptions& options, Context& context) {
+  const bool google = options.engine == "google";
+  if (google && !options.counters.empty()) {
+    throw std::invalid_argument("--counters needs the paired engine.");
+  }
+  if (!google && !options.google_flags.empty()) {
+    const std::string& flag = options.google_flags.front();
+    throw std::invalid_argument(flag.substr(0, flag.find('=')) + " needs --engine=google.");
+  }
+  std::unique_ptr<Counters> counters = open_counters(context.machine, options.counters);
+  context.counters = counters->statuses();
+  if (!google) return counters;
+  for (CounterStatus& counter : context.counters) {
+    if (counter.status == "counted")
+      counter = {counter.name, "unavailable", "this engine only times"};
+  }
+  return nullptr;
+}
+
+void note_clock_and_noise(const std::vector<Subject>& subjects, Context& context) {
+  std::vector<double> mhz;
+  for (const Subject& subject : subjects) {
+    if (!subject.samples.empty())
+      mhz.push_back(1000 * subject.samples[0].cycles / subject.samples[0].ns);
+  }
+  if (!mhz.empty()) context.mhz = median(std::move(mhz));
+  const Subject& twin = subjects.back();
+  if (twin.has_cost(subjects) && subjects[*twin.baseline].has_cost(subjects)) {
+    context.noise_floor = compare(summarise_cost(subjects, *twin.baseline),
+                                  summarise_cost(subjects, subjects.size() - 1))
+                              .ratio;
+  }
+}
+
+}  // namespace
+
+void measure_plan(Plan& plan, Effort effort, const RunOptions& options,
+                  const std::function<bool()>& stopped, Result& result) {
+  Context& context = result.context;
+  Machine& machine = context.machine;
+  const std::unique_ptr<Counters> counters = counters_for(options, context);
+  Progress progress;
+  progress.announce("Touching memory");
+  const Arena arena(plan.points, machine);
+  skip_misplaced(plan, arena, context);
+  add_twin(plan.points);
+  std::vector<Subject> subjects = make_subjects(plan.points, machine);
+
+  Clock& clock = system_clock();
+  const ChainCheck chains = check_chains();
+  context.mhz = chains.mhz;
+  if (machine.emulator.empty()) machine.emulator = chains.emulator_sign();
+  const TimerQuality timer = measure_timer(clock);
+  context.timer_step_ns = timer.step_ns;
+  context.timer_cost_ns = timer.cost_ns;
+  Stopwatch stopwatch(clock, timer, counters.get(), effort == Effort::Thorough ? 2 : 1);
+  LoadWatch watch(machine);
+  const Surroundings surroundings{
+      [&](const Point& point, std::mt19937_64& random) { return arena.visit(point, random); },
+      [&] { return watch.lap(); },
+      [&](double done) {
+        progress.update(done);
+        return !stopped();
+      },
+      machine.last_cache_bytes()};
+  context.complete =
+      options.engine == "google"
+          ? sample_with_google(subjects, options.google_flags, options.seed, stopwatch,
+                               surroundings)
+          : sample_in_rounds(subjects, pairs_of(plan), schedule_for(effort, options.seed), clock,
+                             stopwatch, surroundings);
+
+  summarise(subjects, result);
+  if (machine.caches.empty() && machine.emulator.empty()) {
+    machine.caches = caches_from_curve(result);
+    context.caches_measured = !machine.caches.empty();
+    remodel(subjects, machine);
+    summarise(subjects, result);
+  }
+  note_clock_and_noise(subjects, context);
+  for (const Subject& subject : subjects) {
+    if (context.complete && !subject.point->hidden && !subject.has_cost(subjects)) {
+      plan.skipped.push_back({subject.point->name, "no attempt to time it gave a usable sample"});
+    }
+  }
+}
+
+}  // namespace splitline

@@ -1,0 +1,165 @@
+// load_throughput, store_throughput and load_latency: one access at each offset.
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <numeric>
+
+#include "bench/experiments/common_axes.h"
+#include "bench/findings/inside_line.h"
+
+namespace splitline {
+namespace {
+
+using kernels::Family;
+
+struct Sweep {
+  const char* experiment;
+  const char* id;
+  Family family;
+};
+
+constexpr uint64_t kLargestOffset = 1 << 30;
+
+std::vector<uint64_t> every_offset(const Machine& machine, uint64_t width) {
+  std::vector<uint64_t> offsets(machine.line_bytes);
+  std::iota(offsets.begin(), offsets.end(), 0);
+  for (uint64_t inside = width - 1; inside > 0 && inside < 256; --inside) {
+    offsets.push_back(machine.page_bytes - inside);
+  }
+  return offsets;
+}
+
+// One curve of cost against offset.
+struct Series {
+  Sweep sweep;
+  Form form;
+  uint64_t stride;
+  Memory memory;
+
+  [[nodiscard]] Axes axes(uint64_t offset) const {
+    Axes axes{{"width", form.width}, {"offset", offset}};
+    add_axis(axes, "stride", stride, uint64_t{0});
+    add_axis(axes, "kind", form.kind, "plain");
+    memory.add_to(axes);
+    return axes;
+  }
+};
+
+const kernels::Entry* kernel_for(const Planner& planner, const Series& series) {
+  const Form& form = series.form;
+  if (series.stride > 0) {
+    const Family family =
+        series.sweep.family == Family::Load ? Family::StridedLoad : Family::StridedStore;
+    return form.kind == "plain" ? kernels::find(planner.kernels(), family, form.width) : nullptr;
+  }
+  // A pointer to itself is the fastest chain, and the one that programs have.
+  const bool holds_pointer = series.sweep.family == Family::Latency && form.width == 8;
+  return holds_pointer && form.kernel != nullptr ? kernels::find(planner.kernels(), Family::Chase)
+                                                 : form.kernel;
+}
+
+void fill_offset_point(Point& point, const Series& series, const kernels::Entry& kernel,
+                       uint64_t offset) {
+  const uint64_t stride = series.stride;
+  const uint64_t count = stride == 0 ? 1 : kernels::kStridedUnroll;
+  use_kernel(point, kernel);
+  point.pool = series.memory.pool;
+  point.memory_bytes = offset + (count - 1) * stride + kernel.width;
+  const bool store = series.sweep.family == Family::Store;
+  point.footprint = {{{offset, stride, {{0, kernel.width, store}}}}, count};
+  point.open = [kernel, offset, stride, count](const Visit& visit) {
+    std::byte* address = visit.memory + offset;
+    if (kernel.family == Family::Latency) std::memset(address, 0, kernel.width);
+    if (kernel.family == Family::Chase) std::memcpy(address, &address, sizeof address);
+    return std::make_unique<KernelWorkload>(
+        kernel.run, KernelArgs{.first = address, .stride = stride, .length = count * stride});
+  };
+}
+
+void compare_splits(Planner& planner, const Series& series) {
+  const Machine& machine = planner.machine();
+  const uint64_t width = series.form.width;
+  const bool scalar = width == 8;
+  if (!scalar && width != machine.isa.vector_bytes) return;
+  const Family family = series.sweep.family;
+  const std::string access = fmt::format("{} {}", a_width(width),
+                                         family == Family::Load    ? "load"
+                                         : family == Family::Store ? "store"
+                                                                   : "load in a dependent chain");
+  const auto compare = [&](const char* what, const char* clause, uint64_t offset, bool headline) {
+    planner.compare({fmt::format("{}_{}{}", series.sweep.id, what, scalar ? "" : "_vector"),
+                     access + clause, planner.name(series.axes(0)),
+                     planner.name(series.axes(offset)), headline && scalar});
+  };
+  if (width < machine.line_bytes) {
+    compare("inside_line", " one byte off alignment, inside a line,", 1, family == Family::Load);
+  }
+  compare("line_split", " that splits a line", machine.line_bytes - 4, true);
+  compare("page_split", " that splits a page", machine.page_bytes - 4, family == Family::Store);
+}
+
+void plan_series(Planner& planner, const Series& series, const std::string& round_trip) {
+  const kernels::Entry* kernel = kernel_for(planner, series);
+  const std::string baseline = planner.name(series.axes(0));
+  for (const uint64_t offset :
+       planner.numbers("offset", every_offset(planner.machine(), series.form.width))) {
+    if (series.form.kernel == nullptr) {
+      planner.skip(series.axes(offset), lacking(series.form));
+    } else if (kernel == nullptr) {
+      planner.skip(series.axes(offset), "only plain accesses take a stride");
+    } else if (!series.memory.unavailable.empty()) {
+      planner.skip(series.axes(offset), series.memory.unavailable);
+    } else if (offset > kLargestOffset) {
+      planner.skip(series.axes(offset), "an offset is at most 1 GiB");
+    } else {
+      planner.add(series.axes(offset), [&](Point& point) {
+        fill_offset_point(point, series, *kernel, offset);
+        point.baseline = baseline;
+        if (kernel->family == Family::Latency && kernel->width > 8) {
+          point.correction = round_trip;
+          point.correction_share = 0.5;
+        }
+      });
+    }
+  }
+  if (series.axes(0).size() == 2) compare_splits(planner, series);
+}
+
+Experiment offset_experiment(const Sweep& sweep) {
+  const bool latency = sweep.family == Family::Latency;
+  const auto plan = [sweep, latency](Planner& planner) {
+    using Words = std::vector<std::string>;
+    const std::string round_trip = latency ? add_vector_round_trip(planner) : "";
+    const Words kinds = latency ? Words{"sve"} : Words{"pair", "sve"};
+    const auto strides = latency ? std::vector<uint64_t>{0} : planner.numbers("stride", {0});
+    for (const Memory& memory : memories(planner, false, false)) {
+      for (const uint64_t stride : strides) {
+        for (const Form& form :
+             forms(planner, sweep.family, every_width(planner.machine()), kinds, false)) {
+          plan_series(planner, {sweep, form, stride, memory}, round_trip);
+        }
+      }
+    }
+  };
+  std::vector<std::string> axes{"width", "offset", "kind", "pages", "node"};
+  if (!latency) axes.emplace_back("stride");
+  return {sweep.experiment, axes, plan,
+          [sweep](Result& result) { find_costs_inside_line(result, sweep.experiment, sweep.id); }};
+}
+
+}  // namespace
+
+Experiment load_throughput_experiment() {
+  return offset_experiment({"load_throughput", "load", Family::Load});
+}
+
+Experiment store_throughput_experiment() {
+  return offset_experiment({"store_throughput", "store", Family::Store});
+}
+
+Experiment load_latency_experiment() {
+  return offset_experiment({"load_latency", "latency", Family::Latency});
+}
+
+}  // namespace splitline

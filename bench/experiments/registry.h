@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "bench/experiments/planner.h"
+
+namespace splitline {
+
+// bench_all's experiments, in the order of their findings.
+std::vector<Experiment> built_in_experiments();
+
+}  // namespace splitline

@@ -1,0 +1,34 @@
+#include "bench/measure/arena.h"
+
+#include <numeric>
+
+namespace splitline {
+
+Arena::Arena(const std::vector<Point>& points, const Machine& machine)
+    : page_bytes_(machine.page_bytes) {
+  std::array<uint64_t, kPoolCount> needed{};
+  for (const Point& point : points) {
+    uint64_t& bytes = needed.at(static_cast<size_t>(point.pool));
+    bytes = std::max({bytes, round_up(point.memory_bytes, page_bytes_), page_bytes_});
+  }
+  const uint64_t total = std::accumulate(needed.begin(), needed.end(), uint64_t{0});
+  const uint64_t spare =
+      (machine.memory_budget - std::min(machine.memory_budget, total)) / kPoolCount;
+  for (size_t pool = 0; pool < kPoolCount; ++pool) {
+    if (needed[pool] == 0) continue;
+    const uint64_t room_to_move = std::clamp<uint64_t>(8 * needed[pool], 1 << 20, 16 << 20);
+    pools_[pool] = std::make_unique<Buffer>(machine, static_cast<Pool>(pool),
+                                            needed[pool] + std::min(room_to_move, spare));
+  }
+}
+
+Visit Arena::visit(const Point& point, std::mt19937_64& random) const {
+  const Buffer& buffer = *pool(point.pool);
+  const uint64_t places = (buffer.size() - point.memory_bytes) / page_bytes_ + 1;
+  std::byte* memory = buffer.data() + random() % places * page_bytes_;
+  return {memory, random()};
+}
+
+const Buffer* Arena::pool(Pool pool) const { return pools_.at(static_cast<size_t>(pool)).get(); }
+
+}  // namespace splitline

@@ -1,0 +1,111 @@
+#include "bench/measure/clock.h"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <chrono>
+#include <vector>
+
+#include "bench/kernels/catalog.h"
+#include "bench/stats/stats.h"
+
+namespace splitline {
+namespace {
+
+Kernel chain_kernel(kernels::Family family) {
+  return kernels::find(kernels::available(Isa{}), family)->run;
+}
+
+class SystemClock final : public Clock {
+ public:
+  int64_t now_ns() override {
+    return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+  }
+  void run_probe(uint64_t iterations) override { add_chain_(&args_, iterations); }
+  uint64_t context_switches() override {
+    rusage usage{};
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nivcsw;
+  }
+
+ private:
+  Kernel add_chain_ = chain_kernel(kernels::Family::AddChain);
+  KernelArgs args_;
+};
+
+}  // namespace
+
+Clock& system_clock() {
+  static SystemClock clock;
+  return clock;
+}
+
+double TimerQuality::shortest_run_ns() const { return std::max(200 * step_ns, 50 * cost_ns); }
+
+TimerQuality measure_timer(Clock& clock) {
+  constexpr int kReads = 32;
+  std::vector<double> costs;
+  for (int trial = 0; trial < 9; ++trial) {
+    const int64_t start = clock.now_ns();
+    int64_t end = start;
+    int reads = 0;
+    for (; reads < kReads || end == start; ++reads) end = clock.now_ns();
+    costs.push_back(static_cast<double>(end - start) / reads);
+  }
+  // A timer may step more finely than it can be read. Delays of many lengths then read as clusters
+  // one step apart, each blurred by a nanosecond of rounding.
+  std::vector<int64_t> readings{};
+  for (uint64_t trial = 0; trial < 400; ++trial) {
+    const int64_t start = clock.now_ns();
+    if (trial % 4 == 0) clock.run_probe(1);
+    for (volatile uint64_t spin = 0; spin < trial % 100;) spin = spin + 1;
+    int64_t end = clock.now_ns();
+    while (end == start) end = clock.now_ns();
+    readings.push_back(end - start);
+  }
+  std::sort(readings.begin(), readings.end());
+  const int64_t shortest = readings.front();
+  readings.resize(readings.size() * 3 / 4);
+  readings.erase(std::unique(readings.begin(), readings.end()), readings.end());
+  std::vector<double> gaps;
+  for (size_t i = 1; i < readings.size(); ++i) {
+    const int64_t gap = readings[i] - readings[i - 1];
+    if (gap > 2) gaps.push_back(static_cast<double>(gap));
+  }
+  const bool fine = readings.size() > 3 * (gaps.size() + 1);
+  return {fine ? 1 : gaps.empty() ? static_cast<double>(shortest) : median(gaps), median(costs)};
+}
+
+// Real cores take 2 to 6 cycles for either. An emulator that counts instructions gives each the
+// same time, and one that translates does floating point in software.
+std::string ChainCheck::emulator_sign() const {
+  if (multiply_cycles < 1.3 && float_add_cycles < 1.3)
+    return "every instruction takes the same time";
+  return float_add_cycles > 9 ? "floating-point adds take as long as in software" : "";
+}
+
+ChainCheck check_chains() {
+  Clock& clock = system_clock();
+  const auto time_ns = [&](Kernel kernel, uint64_t iterations) {
+    KernelArgs args;
+    const int64_t start = clock.now_ns();
+    kernel(&args, iterations);
+    return static_cast<double>(std::max<int64_t>(clock.now_ns() - start, 1));
+  };
+  const Kernel add = chain_kernel(kernels::Family::AddChain);
+  const Kernel multiply = chain_kernel(kernels::Family::MultiplyChain);
+  const Kernel float_add = chain_kernel(kernels::Family::FloatChain);
+  constexpr uint64_t kIterations = 200;
+  std::vector<double> mhz;
+  std::vector<double> multiplies;
+  std::vector<double> float_adds;
+  for (int trial = 0; trial < 9; ++trial) {
+    const double add_ns = time_ns(add, 3 * kIterations) / 3;
+    mhz.push_back(1000 * kProbeCycles * kIterations / add_ns);
+    multiplies.push_back(time_ns(multiply, kIterations) / add_ns);
+    float_adds.push_back(time_ns(float_add, kIterations) / add_ns);
+  }
+  return {median(mhz), median(multiplies), median(float_adds)};
+}
+
+}  // namespace splitline

@@ -1,0 +1,196 @@
+#include "bench/measure/stopwatch.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace splitline {
+namespace {
+
+constexpr double kShortestRunNs = 2500;
+constexpr int kAttempts = 4;
+// Intel cores power down the upper vector lanes after about 670 us, and need up to 30 us to resume.
+constexpr int64_t kVectorsStayAwakeNs = 200'000;
+constexpr int64_t kVectorWakeUpNs = 50'000;
+constexpr int64_t kProbeStaysValidNs = 15'000;
+
+bool repeats_one_place(const Subject& subject) {
+  return subject.unit == Unit::Cycles && subject.point->footprint.count == 1 &&
+         !subject.point->footprint.streams.empty();
+}
+
+// How far 2N may be from twice N before an interruption is the likelier cause.
+double linearity_tolerance(const Subject& subject) {
+  return repeats_one_place(subject) ? 0.015 : subject.unit == Unit::Cycles ? 0.04 : 0.15;
+}
+
+uint64_t iterations_for(double wanted_ns, uint64_t iterations, double took_ns) {
+  const double growth = std::min(wanted_ns / std::max(took_ns, 1.0), 64.0);
+  return static_cast<uint64_t>(std::clamp(std::ceil(iterations * growth), 1.0, 0x1p40));
+}
+
+}  // namespace
+
+Stopwatch::Stopwatch(Clock& clock, const TimerQuality& timer, Counters* counters, double patience)
+    : clock_(clock),
+      timer_(timer),
+      counters_(counters != nullptr && !counters->groups().empty() ? counters : nullptr),
+      patience_(patience) {
+  std::vector<double> overheads;
+  std::vector<double> iteration_ns;
+  constexpr uint64_t kShort = 8;
+  for (int trial = 0; trial < 31; ++trial) {
+    const double once = time_probe(kShort);
+    const double twice = time_probe(2 * kShort);
+    overheads.push_back(2 * once - twice);
+    iteration_ns.push_back(time_probe(16 * kShort) / (16 * kShort));
+  }
+  // The mean of the middle half resolves less than one step of the timer.
+  std::sort(overheads.begin(), overheads.end());
+  for (size_t i = 8; i < 23; ++i) probe_overhead_ns_ += overheads[i] / 15;
+  const double probe_ns = 1.1 * patience_ * std::max(timer_.shortest_run_ns(), kShortestRunNs);
+  probe_iterations_ = std::ceil(probe_ns / std::max(median(iteration_ns), 10.0));
+  probe_cycle_ns();
+}
+
+int Stopwatch::rounds_per_turn() const {
+  return counters_ == nullptr ? 1 : static_cast<int>(counters_->groups().size());
+}
+
+double Stopwatch::run_ns(const Subject& subject) const {
+  // An array's cost varies along its length, and memory's from moment to moment.
+  const double needed = repeats_one_place(subject)     ? kShortestRunNs
+                        : subject.unit == Unit::Cycles ? 12'000
+                                                       : 50'000;
+  return patience_ * std::max(needed, 1.15 * timer_.shortest_run_ns());
+}
+
+double Stopwatch::time(Workload& workload, uint64_t iterations) {
+  const int64_t start = clock_.now_ns();
+  workload.run(iterations);
+  return static_cast<double>(clock_.now_ns() - start);
+}
+
+double Stopwatch::time_probe(uint64_t iterations) {
+  const int64_t start = clock_.now_ns();
+  clock_.run_probe(iterations);
+  last_probe_at_ = clock_.now_ns();
+  return static_cast<double>(last_probe_at_ - start);
+}
+
+double Stopwatch::probe_cycle_ns() {
+  const double ns = std::max(time_probe(probe_iterations_) - probe_overhead_ns_, 1.0);
+  return last_cycle_ns_ = ns / static_cast<double>(probe_iterations_ * kProbeCycles);
+}
+
+void Stopwatch::warm_up(Subject& subject, Workload& workload) {
+  if (subject.point->wide_vectors) {
+    const int64_t start = clock_.now_ns();
+    if (start - last_wide_vector_at_ > kVectorsStayAwakeNs) {
+      while (clock_.now_ns() - start < kVectorWakeUpNs) workload.run(4);
+    }
+  }
+  workload.warm();
+  const double wanted = run_ns(subject);
+  if (subject.iterations > 0) {
+    workload.run((subject.iterations + 1) / 2);
+    return;
+  }
+  subject.iterations = 1;
+  workload.run(1);
+  for (double took = 0; took < wanted / 3 && subject.iterations < uint64_t{1} << 40;) {
+    took = time(workload, subject.iterations);
+    subject.iterations = iterations_for(wanted, subject.iterations, took);
+  }
+}
+
+Stopwatch::Attempt Stopwatch::attempt(const Subject& subject, Workload& workload) {
+  const bool probed_lately = clock_.now_ns() - last_probe_at_ < kProbeStaysValidNs;
+  const double cycle_before = counts_cycles() || probed_lately ? last_cycle_ns_ : probe_cycle_ns();
+
+  Attempt result;
+  std::array<CounterReading, 3> readings;
+  if (counters_ != nullptr) counters_->read(readings[0]);
+  result.once_ns = time(workload, subject.iterations);
+  bool counted = counters_ != nullptr && counters_->read(readings[1]);
+  result.twice_ns = time(workload, 2 * subject.iterations);
+  counted = counted && counters_->read(readings[2]);
+  if (counted) {
+    auto& counts = result.counts.emplace();
+    for (size_t i = 0; i < counters_->groups()[group_].size(); ++i) {
+      counts[i] = static_cast<double>(readings[2][i] - readings[1][i]) -
+                  static_cast<double>(readings[1][i] - readings[0][i]);
+    }
+  }
+
+  const double fixed_ns = 2 * timer_.step_ns + timer_.cost_ns;
+  const double excess = std::abs(result.twice_ns - 2 * result.once_ns + probe_overhead_ns_);
+  result.doubt = excess / (linearity_tolerance(subject) * result.once_ns + fixed_ns);
+  if (counts_cycles() && counted) return result;
+  if (counters_ != nullptr && !counted) result.doubt = std::max(result.doubt, 2.0);
+
+  // An interrupt can only lengthen a probe.
+  const double cycle_after = probe_cycle_ns();
+  const double drift = std::abs(cycle_after / cycle_before - 1) / 0.01;
+  result.cycle_ns =
+      drift <= 1 ? (cycle_before + cycle_after) / 2 : std::min(cycle_before, cycle_after);
+  if (subject.unit == Unit::Cycles) result.doubt = std::max(result.doubt, drift);
+  return result;
+}
+
+Stopwatch::Attempt Stopwatch::best_attempt(Subject& subject, Workload& workload) {
+  Attempt best;
+  for (int tries = 0, regrown = 0; tries < kAttempts;) {
+    const Attempt latest = attempt(subject, workload);
+    const double once_ns = std::min(latest.once_ns, latest.twice_ns / 2);
+    if (once_ns < std::max(timer_.shortest_run_ns(), run_ns(subject) / 2) &&
+        regrown++ < kAttempts) {
+      subject.iterations = iterations_for(run_ns(subject), subject.iterations, once_ns);
+      best = {};
+      continue;
+    }
+    const bool usable = latest.twice_ns > latest.once_ns;
+    if (usable && (best.twice_ns == 0 || latest.doubt < best.doubt)) best = latest;
+    if (usable && latest.doubt <= 1) break;
+    ++tries;
+  }
+  return best;
+}
+
+void Stopwatch::select(size_t group) {
+  counters_->select(group_ = group);
+  const std::vector<std::string>& names = counters_->groups()[group];
+  const size_t index = std::find(names.begin(), names.end(), "cycles") - names.begin();
+  cycles_index_ = index < names.size() ? std::optional(index) : std::nullopt;
+}
+
+std::optional<Sample> Stopwatch::take(Subject& subject, Workload& workload, int round) {
+  const int groups = rounds_per_turn();
+  if (counters_ != nullptr) select(round % groups);
+  warm_up(subject, workload);
+
+  std::optional<Sample> sample;
+  const int passes = subject.unit == Unit::Cycles ? 1 : groups;
+  for (int pass = 0; pass < passes; ++pass) {
+    if (pass > 0) select((round + pass) % groups);
+    const Attempt best = best_attempt(subject, workload);
+    if (best.twice_ns == 0) continue;
+    const uint64_t operations = subject.iterations * subject.point->operations_per_iteration;
+    const double difference_ns = best.twice_ns - best.once_ns;
+    for (size_t i = 0; best.counts && i < counters_->groups()[group_].size(); ++i) {
+      // Stray events in the shorter run can push the difference of a true 0 below it.
+      const double count = std::max((*best.counts)[i], 0.0) / operations;
+      subject.counts[counters_->groups()[group_][i]].push_back(count);
+    }
+    if (sample) continue;
+    const bool counted = best.cycle_ns == 0;
+    const double cycles = counted ? (*best.counts)[*cycles_index_] : difference_ns / best.cycle_ns;
+    if (cycles <= 0) continue;
+    subject.cycles_counted = counted && (subject.samples.empty() || subject.cycles_counted);
+    sample = {round, difference_ns / operations, cycles / operations, operations};
+    subject.iterations = iterations_for(run_ns(subject), subject.iterations, best.twice_ns / 2);
+  }
+  if (subject.point->wide_vectors) last_wide_vector_at_ = clock_.now_ns();
+  return sample;
+}
+
+}  // namespace splitline

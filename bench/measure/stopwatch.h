@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+
+#include "bench/counters/counters.h"
+#include "bench/measure/clock.h"
+#include "bench/measure/subject.h"
+
+namespace splitline {
+
+// Takes one sample: warms up, times N and 2N iterations, and subtracts.
+class Stopwatch {
+ public:
+  // `counters` may be null. `patience` multiplies the length of every timed run.
+  Stopwatch(Clock& clock, const TimerQuality& timer, Counters* counters, double patience = 1);
+
+  // Adds to the subject's counts. Nothing where no attempt gave a positive difference.
+  std::optional<Sample> take(Subject& subject, Workload& workload, int round);
+
+  // How long N iterations of this subject should last.
+  [[nodiscard]] double run_ns(const Subject& subject) const;
+
+  // The length of a cycle now, from the clock probe.
+  double probe_cycle_ns();
+
+  // The rounds that a core-bound point needs before each counter group has had a turn. The others
+  // count every group in one visit, as their warm-up costs more than the passes.
+  [[nodiscard]] int rounds_per_turn() const;
+
+ private:
+  struct Attempt {
+    double once_ns = 0;
+    double twice_ns = 0;
+    double cycle_ns = 0;  // 0 where cycles are counted
+    double doubt = 0;     // over 1: the runs or the probes disagree more than they may
+    std::optional<std::array<double, kLargestCounterGroup>> counts;  // of the difference
+  };
+
+  double time(Workload& workload, uint64_t iterations);
+  double time_probe(uint64_t iterations);
+  void warm_up(Subject& subject, Workload& workload);
+  Attempt attempt(const Subject& subject, Workload& workload);
+  Attempt best_attempt(Subject& subject, Workload& workload);
+  [[nodiscard]] bool counts_cycles() const { return cycles_index_.has_value(); }
+  void select(size_t group);
+
+  Clock& clock_;
+  TimerQuality timer_;
+  Counters* counters_;
+  double patience_;
+  size_t group_ = 0;
+  std::optional<size_t> cycles_index_;  // in the selected group
+  uint64_t probe_iterations_ = 1;
+  double probe_overhead_ns_ = 0;
+  double last_cycle_ns_ = 0;
+  int64_t last_probe_at_ = 0;
+  int64_t last_wide_vector_at_ = INT64_MIN / 2;
+};
+
+}  // namespace splitline

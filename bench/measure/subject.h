@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/measure/point.h"
+#include "bench/result/result.h"
+
+namespace splitline {
+
+// The cost of one operation in one visit.
+struct Sample {
+  int round = 0;
+  double ns = 0;
+  double cycles = 0;
+  uint64_t operations = 0;
+  bool disturbed = false;
+};
+
+// A point while it is being measured.
+struct Subject {
+  const Point* point = nullptr;
+  model::Expectation expectation;
+  std::string level;
+  Unit unit = Unit::Cycles;
+  std::optional<size_t> baseline;
+  std::optional<size_t> correction;
+
+  std::vector<Sample> samples;
+  std::map<std::string, std::vector<double>, std::less<>> counts;  // per operation
+  bool cycles_counted = false;
+  uint64_t iterations = 0;  // N; 0 until the first visit finds it
+  double spent_ns = 0;
+
+  [[nodiscard]] uint64_t threads() const { return point->other_cpus.size() + 1; }
+
+  // False for a point that an interrupted run did not reach, or whose correction it did not.
+  [[nodiscard]] bool has_cost(const std::vector<Subject>& all) const {
+    return !samples.empty() && !(correction && all[*correction].samples.empty());
+  }
+};
+
+// Models each point on this machine, and resolves the names by which points refer to each other.
+std::vector<Subject> make_subjects(const std::vector<Point>& points, const Machine& machine);
+
+// Models them again, for caches that were only found by measuring.
+void remodel(std::vector<Subject>& subjects, const Machine& machine);
+
+}  // namespace splitline

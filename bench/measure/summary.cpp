@@ -1,0 +1,119 @@
+#include "bench/measure/summary.h"
+
+#include <algorithm>
+
+namespace splitline {
+namespace {
+
+Estimate estimate_of(const std::vector<RoundCost>& rounds, double RoundCost::*cost) {
+  std::vector<double> values;
+  values.reserve(rounds.size());
+  for (const RoundCost& round : rounds) values.push_back(round.*cost);
+  return estimate(std::move(values));
+}
+
+void subtract(const Subject& correction, double share, std::vector<RoundCost>& rounds) {
+  std::vector<double> cycles;
+  for (const Sample& sample : correction.samples) cycles.push_back(sample.cycles);
+  const double excess = share * median(std::move(cycles));
+  for (RoundCost& round : rounds) {
+    // Only an emulator's timings can make the correction the greater.
+    const double kept = std::max(1 - excess / round.cycles, 0.01);
+    round.ns *= kept;
+    round.cycles *= kept;
+  }
+}
+
+void add_model(const char* name, double value, PointResult& result) {
+  const auto [metric, added] =
+      result.metrics.try_emplace(name, Metric{{value, value, value, false}, Source::Modelled});
+  if (!added) metric->second.expected = value;
+}
+
+void add_counts_and_model(const Subject& subject, PointResult& result) {
+  const Point& point = *subject.point;
+  for (const auto& [name, counts] : subject.counts) {
+    result.metrics.try_emplace(name, Metric{estimate(counts), Source::Counted});
+  }
+  if (point.bytes_per_operation > 0) {
+    const Metric& ns = result.metrics.at("ns");
+    const double bytes = 1e9 * static_cast<double>(point.bytes_per_operation);
+    result.metrics["bytes_per_second"] = {scaled(inverse(ns.estimate), bytes), ns.source};
+  }
+  if (point.instructions_per_operation > 0) {
+    add_model("instructions", point.instructions_per_operation, result);
+  }
+  if (point.footprint.streams.empty()) return;
+  const model::Expectation& expected = subject.expectation;
+  add_model("split_load", expected.split_loads, result);
+  add_model("split_store", expected.split_stores, result);
+  add_model("page_split", expected.page_splits, result);
+  add_model("lines_touched", expected.lines_touched, result);
+  // The model knows neither coherence traffic nor stores that bypass the caches.
+  if (expected.misses.empty() || subject.threads() > 1 || point.leaves_core) return;
+  add_model("l1d_miss", expected.misses.front(), result);
+  if (expected.misses.size() > 1) add_model("l2_miss", expected.misses[1], result);
+  add_model("llc_miss", expected.misses.back(), result);
+}
+
+}  // namespace
+
+double stable_half_width(Unit unit) { return unit == Unit::Cycles ? 0.02 : 0.10; }
+
+PointResult summarise_cost(const std::vector<Subject>& subjects, size_t index) {
+  const Subject& subject = subjects[index];
+  PointResult result;
+  result.unit = subject.unit;
+  const size_t clean = std::count_if(subject.samples.begin(), subject.samples.end(),
+                                     [](const Sample& sample) { return !sample.disturbed; });
+  result.disturbed = clean < std::min(kFewestSamples, subject.samples.size());
+  result.rounds.reserve(subject.samples.size());
+  for (const Sample& sample : subject.samples) {
+    if (sample.disturbed && !result.disturbed) continue;
+    result.rounds.push_back({sample.round, sample.ns, sample.cycles});
+    result.operations += sample.operations;
+  }
+  const bool corrected = subject.correction.has_value();
+  if (corrected) {
+    subtract(subjects[*subject.correction], subject.point->correction_share, result.rounds);
+  }
+  result.metrics["ns"] = {estimate_of(result.rounds, &RoundCost::ns),
+                          corrected ? Source::Estimated : Source::Timed};
+  result.metrics["cycles"] = {
+      estimate_of(result.rounds, &RoundCost::cycles),
+      subject.cycles_counted && !corrected ? Source::Counted : Source::Estimated};
+  result.stable =
+      !result.disturbed && result.cost().relative_half_width() <= stable_half_width(result.unit);
+  return result;
+}
+
+void summarise(const std::vector<Subject>& subjects, Result& result) {
+  result.points.clear();
+  result.references.clear();
+  result.points.reserve(subjects.size());
+  std::vector<std::optional<size_t>> position(subjects.size());
+  for (size_t i = 0; i < subjects.size(); ++i) {
+    const Subject& subject = subjects[i];
+    if (!subject.has_cost(subjects)) continue;
+    const Point& point = *subject.point;
+    PointResult summary = summarise_cost(subjects, i);
+    summary.name = point.name;
+    summary.experiment = point.experiment;
+    summary.axes = point.axes;
+    summary.working_set_bytes = subject.expectation.working_set_bytes * subject.threads();
+    summary.level = subject.level;
+    summary.random_access = point.footprint.order != model::Order::Sequential;
+    summary.exact_accesses = !point.footprint.streams.empty() && point.footprint.exact_accesses;
+    add_counts_and_model(subject, summary);
+    if (!point.hidden) position[i] = result.points.size();
+    (point.hidden ? result.references : result.points).push_back(std::move(summary));
+  }
+  for (size_t i = 0; i < subjects.size(); ++i) {
+    const std::optional<size_t> baseline = subjects[i].baseline;
+    if (!position[i] || !baseline || !position[*baseline]) continue;
+    PointResult& candidate = result.points[*position[i]];
+    candidate.versus = compare(result.points[*position[*baseline]], candidate);
+  }
+}
+
+}  // namespace splitline

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "bench/measure/subject.h"
+
+namespace splitline {
+
+// The widest relative half-width at which a point is stable.
+double stable_half_width(Unit unit);
+
+// Time, cycles and stability alone. The subject must have a cost.
+PointResult summarise_cost(const std::vector<Subject>& subjects, size_t index);
+
+// Fills `result.points` and `result.references` from the subjects that have a cost.
+void summarise(const std::vector<Subject>& subjects, Result& result);
+
+}  // namespace splitline
