@@ -1,0 +1,7 @@
+"""Draws and compares splitline's results."""
+
+from bench_report.reader import BadInput
+from bench_report.rows import load_rows
+
+__all__ = ["BadInput", "load_rows"]
+__version__ = "0.1.0"

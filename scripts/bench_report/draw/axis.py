@@ -1,0 +1,172 @@
+"""Ranges, ticks and the frame of a panel."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from matplotlib import rcParams
+from matplotlib.ticker import MaxNLocator
+
+from bench_report import words
+from bench_report.draw.sheet import LEADING, SMALL, Box, Place, Sheet
+from bench_report.figures.model import Mark, Scale
+
+Tick = tuple[float, str]
+
+
+class Range(NamedTuple):
+    low: float
+    high: float
+    log: bool
+    kind: str
+
+    def share(self, value: float) -> float:
+        """How far along the axis a value lies, from 0 to 1."""
+        value = min(max(value, self.low), self.high)
+        if self.log:
+            return math.log(value / self.low) / math.log(self.high / self.low)
+        return (value - self.low) / (self.high - self.low)
+
+    def ticks(self, most: int) -> list[Tick]:
+        most = max(most, 2)
+        if self.log and self.high > 3 * self.low:
+            values = self._log_ticks(most)
+        else:
+            locator = MaxNLocator(most - 1, steps=[1, 2, 5, 10], min_n_ticks=2)
+            values = self._inside(map(float, locator.tick_values(self.low, self.high)))
+        return [(value, self._label(value)) for value in values]
+
+    def _inside(self, values: Iterable[float]) -> list[float]:
+        return [value for value in values if self.low - 1e-12 <= value <= self.high + 1e-12]
+
+    def _log_ticks(self, most: int) -> list[float]:
+        base = 2 if self.kind in ("bytes", "count") else 10
+        powers = range(
+            math.floor(math.log(self.low, base)), math.ceil(math.log(self.high, base)) + 1
+        )
+        ladders = [[m * 10.0**p for p in powers for m in ms] for ms in ((1, 2, 5), (1, 3))]
+        ladders = ladders if base == 10 else []
+        if self.kind == "ratio":
+            ladders.insert(1, [4.0**p for p in range(-12, 13)])
+        ladders += [[float(base) ** p for p in powers if p % n == 0] for n in (1, 2, 3, 4, 5, 10)]
+        choices = [ticks for ticks in map(self._inside, ladders) if len(ticks) >= 2]
+        fitting = (ticks for ticks in choices if len(ticks) <= most)
+        return next(fitting, choices[-1] if choices else [self.low, self.high])
+
+    def _label(self, value: float) -> str:
+        if self.kind in ("bytes", "count"):
+            return words.count(value)
+        return f"{value:.6f}".rstrip("0").rstrip(".") + ("×" if self.kind == "ratio" else "")
+
+
+def fitted(values: Iterable[float], scale: Scale, margin: float = 0.04) -> Range:
+    known = list(values)
+    low, high = min(known), max(known)
+    if scale.log and low > 0:
+        spare = max((high / low) ** margin, math.sqrt(1.3 * low / high))
+        return Range(low / spare, high * spare, True, scale.kind)
+    spare = (high - low) * margin or 0.5
+    return Range(low - spare, high + spare, False, scale.kind)
+
+
+def value_range(marks: Iterable[Mark], scale: Scale, margin: float = 0.07) -> Range:
+    """Includes 1 for ratios, and 0 on a linear scale. A wild interval runs off the edge."""
+    estimates = [mark.estimate for mark in marks]
+    values = [e.value for e in estimates] + [
+        e.expected for e in estimates if e.expected is not None
+    ]
+    low, high = min(values), max(values)
+    values += [min(max(end, low / 1.3), high * 1.3) for e in estimates for end in e.ends if low > 0]
+    if scale.kind == "ratio":
+        values.append(1)
+    if scale.log and low > 0:
+        return fitted(values, scale, margin)
+    top = max(values) * (1 + margin) if high > 0 else 1
+    return Range(min(0, low) - top * margin / 2, top, False, scale.kind)
+
+
+def spaced_out(sheet: Sheet, ticks: list[Tick], place: Callable[[float], float]) -> list[Tick]:
+    """Drops each tick whose label would touch that of an earlier one."""
+    kept: list[Tick] = []
+    for value, label in ticks:
+        room = sheet.measure(label) / 2 + 0.45 * sheet.em
+        if all(abs(place(value) - place(v)) > room + sheet.measure(t) / 2 for v, t in kept):
+            kept.append((value, label))
+    return kept
+
+
+class Frame(NamedTuple):
+    """A panel's box and the ranges along its sides."""
+
+    sheet: Sheet
+    box: Box
+    xs: Range
+    ys: Range
+
+    def x(self, value: float) -> float:
+        return self.box.left + self.box.width * self.xs.share(value)
+
+    def y(self, value: float) -> float:
+        return self.box.bottom - self.box.height * self.ys.share(value)
+
+    def at(self, x: float, y: float) -> Place:
+        return self.x(x), self.y(y)
+
+    def upright(self, x: float) -> list[Place]:
+        return [(self.x(x), self.box.top), (self.x(x), self.box.bottom)]
+
+    def level(self, y: float) -> list[Place]:
+        return [(self.box.left, self.y(y)), (self.box.right, self.y(y))]
+
+    def grid(self, lines: list[list[Place]]) -> None:
+        if rcParams["axes.facecolor"] != rcParams["figure.facecolor"]:
+            self.sheet.areas([self.box.corners], rcParams["axes.facecolor"], zorder=0.1)
+        if rcParams["axes.grid"]:
+            style = {"linestyles": rcParams["grid.linestyle"], "alpha": rcParams["grid.alpha"]}
+            self.sheet.strokes(lines, rcParams["grid.color"], rcParams["grid.linewidth"], **style)
+
+    def x_ticks(self, ticks: list[Tick] | None = None) -> list[Tick]:
+        """The given ticks that fit, or the most of the range's own that all fit."""
+        if ticks:
+            return spaced_out(self.sheet, ticks, self.x)
+        for most in range(min(9, int(self.box.width / (2.2 * self.sheet.em))), 2, -1):
+            own = self.xs.ticks(most)
+            if spaced_out(self.sheet, own, self.x) == own:
+                return own
+        return spaced_out(self.sheet, self.xs.ticks(2), self.x)
+
+    def sides(self, x_ticks: list[Tick], y_ticks: list[Tick], boxed: bool = False) -> None:
+        sheet, box = self.sheet, self.box
+        corners = box.corners
+        lines = [
+            [corners[i], corners[(i + 1) % 4]]
+            for i, side in enumerate(("top", "right", "bottom", "left"))
+            if boxed or rcParams[f"axes.spines.{side}"]
+        ]
+        tick = 0.28 * sheet.em
+        for value, label in x_ticks:
+            x, half = self.x(value), sheet.measure(label) / 2
+            lines.append([(x, box.bottom), (x, box.bottom + tick)])
+            middle = min(x, sheet.right + sheet.left / 2 - half)
+            sheet.text(middle, box.bottom + 0.9 * sheet.em, label, SMALL, sheet.soft, "center")
+        for value, label in y_ticks:
+            y = self.y(value)
+            lines.append([(box.left - tick, y), (box.left, y)])
+            sheet.text(box.left - 1.6 * tick, y, label, SMALL, sheet.soft, "right")
+        sheet.strokes(lines, rcParams["axes.edgecolor"], rcParams["axes.linewidth"], zorder=2.5)
+
+
+def panel_titles(sheet: Sheet, titles: list[str], lefts: list[float], width: float) -> None:
+    """Writes the titles over one row of panels, and moves below them."""
+    wrapped = [sheet.wrap(title, width, SMALL, bold=True) for title in titles]
+    step = SMALL * LEADING * sheet.em
+    most = max(map(len, wrapped))
+    for lines, left in zip(wrapped, lefts, strict=False):
+        for row, line in enumerate(lines, most - len(lines)):
+            sheet.text(left, sheet.y + (row + 0.5) * step, line, bold=True)
+    sheet.y += most * step + 0.25 * sheet.em
+
+
+def columns_for(panels: int, most: int) -> int:
+    """As few columns as keep the number of rows, so that the last row is nearly full."""
+    return math.ceil(panels / math.ceil(panels / max(1, most)))

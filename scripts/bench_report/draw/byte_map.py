@@ -1,0 +1,87 @@
+"""Fields and holes, with a row for each cache line."""
+
+from collections.abc import Iterator
+
+from bench_report.draw.axis import Frame, Range
+from bench_report.draw.sheet import Box, Key, Sheet, blend, is_dark
+from bench_report.figures.model import Block, ByteMap, BytePlot, Look
+
+_ROW = 1.35
+_COLD = "#D5DAE0"
+_NEXT = "#F3F5F7"
+_MOST_BOUNDARIES = 64
+
+
+def draw(sheet: Sheet, plot: BytePlot) -> None:
+    sheet.legend(
+        [
+            Key("hot field, in its variant's colour", Look(""), "patch"),
+            Key("other field", Look(_COLD), "patch"),
+            Key("padding", Look(""), "hatch"),
+            Key("next elements", Look(_NEXT), "patch"),
+        ]
+    )
+    for variant in plot.maps:
+        y = sheet.y + 0.6 * sheet.em
+        sheet.text(sheet.left, y, variant.title, bold=True)
+        x = sheet.left + sheet.measure(variant.title, bold=True) + 0.6 * sheet.em
+        sheet.text(x, y, sheet.fit(variant.remark, sheet.right - x), colour=sheet.soft)
+        sheet.skip(1.25)
+        for blocks in variant.arrays:
+            _array(sheet, plot, variant, blocks)
+            sheet.skip(0.3)
+        sheet.skip(0.25)
+    along = Range(0, plot.row_bytes, False, "number")
+    ruler = Frame(sheet, Box(sheet.left, sheet.y, sheet.width, 0), along, along)
+    marks = [plot.row_bytes * eighth // 8 for eighth in range(9)]
+    ruler.sides(ruler.x_ticks([(mark, str(mark)) for mark in marks]), [])
+    sheet.skip(1.6)
+    lines = plot.row_bytes // plot.line_bytes
+    rows = "one cache line" if lines == 1 else f"{lines} cache lines"
+    sheet.caption(f"Bytes; each row is {rows}", sheet.left)
+
+
+def _pieces(block: Block, row_bytes: int) -> Iterator[tuple[int, int, int]]:
+    """The row, first byte and length of each part of a block."""
+    start, end = block.start, block.start + block.size
+    while start < end:
+        row, column = divmod(start, row_bytes)
+        length = min(end - start, row_bytes - column)
+        yield row, column, length
+        start += length
+
+
+def _array(sheet: Sheet, plot: BytePlot, variant: ByteMap, blocks: list[Block]) -> None:
+    byte, height = sheet.width / plot.row_bytes, _ROW * sheet.em
+    hot = sheet.colour(variant.colour)
+    fills = {"next": _NEXT, "padding": sheet.paper, "cold": _COLD, "hot": hot}
+    shapes: dict[str, list[list[tuple[float, float]]]] = {kind: [] for kind in fills}
+    labelled: set[tuple[int, int]] = set()
+    rows = 1
+    for block in blocks:
+        for row, column, length in _pieces(block, plot.row_bytes):
+            box = Box(sheet.left + column * byte, sheet.y + row * height, length * byte, height)
+            shapes[block.kind].append(box.corners)
+            rows = max(rows, row + 1)
+            label = sheet.fit(block.label, box.width - 1.5, 0.75)
+            # Bit-fields share bytes, and a stub of a name says nothing.
+            if label and (label == block.label or len(label) > 4) and (row, column) not in labelled:
+                labelled.add((row, column))
+                ink = "white" if is_dark(fills[block.kind]) else "black"
+                if sheet.measure(label, 0.75) < box.width:
+                    sheet.text(
+                        box.left + box.width / 2, box.top + height / 2, label, 0.75, ink, "center"
+                    )
+    for kind, own in shapes.items():
+        edge = {"next": _COLD, "padding": blend(sheet.ink, sheet.paper, 0.45)}.get(
+            kind, sheet.paper
+        )
+        hatch = "//////" if kind == "padding" else None
+        sheet.areas(own, fills[kind], edgecolors=[edge], linewidths=0.6, hatch=hatch)
+    lines = plot.row_bytes // plot.line_bytes
+    step = 1 if lines <= _MOST_BOUNDARIES else lines
+    xs = [sheet.left + sheet.width * line / lines for line in range(0, lines + 1, step)]
+    sheet.strokes(
+        [[(x, sheet.y), (x, sheet.y + rows * height)] for x in xs], sheet.ink, 1, zorder=2
+    )
+    sheet.y += rows * height

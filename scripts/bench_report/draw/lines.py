@@ -1,0 +1,132 @@
+"""Panels of curves with error bands."""
+
+from bench_report.draw.axis import Frame, Range, columns_for, fitted, panel_titles, value_range
+from bench_report.draw.sheet import Box, Key, Sheet, blend, state_keys
+from bench_report.figures.model import Levels, LinePlot, Look, Mark, Panel, Series
+from bench_report.result import distinct, group
+
+_STRIP = 0.92
+_SHADE_COLOURS = ("#F6E3B4", "#D9C3E0")
+
+
+def _marks(panels: list[Panel]) -> list[Mark]:
+    return [mark for panel in panels for series in panel.series for mark in series.marks]
+
+
+def draw(sheet: Sheet, plot: LinePlot) -> None:
+    em, marks = sheet.em, _marks(plot.panels)
+    labels = distinct(shade.label for panel in plot.panels for shade in panel.shades)
+    shades = dict(zip(labels, _SHADE_COLOURS, strict=False))
+    keys = [Key(label, look) for label, look in plot.legend]
+    keys += [Key(label, Look(colour), "patch") for label, colour in shades.items()]
+    if any(mark.estimate.expected is not None for mark in marks):
+        keys.append(Key("the model's expectation", Look("", "", (0.6, 2.4))))
+    sheet.legend(keys + state_keys(mark.state for mark in marks))
+
+    crowded = max(len(panel.series) for panel in plot.panels) > 4
+    columns = columns_for(len(plot.panels), int(sheet.width / ((20 if crowded else 14) * em)))
+    if len(plot.panels) == 4 and columns > 2:
+        columns = 2
+    height = min(max(0.52 * sheet.width / columns, 8 * em), 17 * em)
+    shared = value_range(marks, plot.panels[0].y) if plot.share_y else None
+    ranges = [shared or value_range(_marks([panel]), panel.y) for panel in plot.panels]
+    ticks = [own.ticks(int(height / (1.35 * em))) for own in ranges]
+    gutter = max(sheet.measure(label) for own in ticks for _, label in own) + 0.6 * em
+    left = sheet.left + 1.4 * em + gutter
+    gap = 1.3 * em if shared else gutter + 0.9 * em
+    width = (sheet.right - 0.5 * em - left - gap * (columns - 1)) / columns
+    lefts = [left + column * (width + gap) for column in range(columns)]
+    xs = [mark.x for mark in marks]
+
+    top = sheet.y
+    for first in range(0, len(plot.panels), columns):
+        row = plot.panels[first : first + columns]
+        panel_titles(sheet, [panel.title for panel in row], lefts, width)
+        sheet.skip(_STRIP * max(len(panel.levels) for panel in row))
+        for column, panel in enumerate(row):
+            own_xs = [mark.x for mark in _marks([panel])] + [x for x, _ in panel.ticks]
+            own_xs += [shade.end for shade in panel.shades]
+            x_range = fitted(own_xs if panel.ticks else xs, plot.x, 0.025)
+            box = Box(lefts[column], sheet.y, width, height)
+            frame = Frame(sheet, box, x_range, ranges[first + column])
+            frame.grid([frame.level(value) for value, _ in ticks[first + column]])
+            y_ticks = [] if shared and column else ticks[first + column]
+            frame.sides(frame.x_ticks(panel.ticks), y_ticks)
+            _fill(frame, panel, shades)
+        sheet.y += height + 1.8 * em
+    sheet.side_caption(plot.y_label, top, sheet.y)
+    sheet.skip(-0.2)
+    sheet.caption(plot.x.label, left)
+
+
+def _fill(frame: Frame, panel: Panel, shades: dict[str, str]) -> None:
+    sheet = frame.sheet
+    for label, own in group(panel.shades, lambda shade: shade.label).items():
+        shapes = [frame.upright(shade.start) + frame.upright(shade.end)[::-1] for shade in own]
+        sheet.areas(shapes, shades[label], alpha=0.6)
+    if panel.gap is not None:
+        x, y, size = frame.x(panel.gap), frame.box.bottom, 0.3 * sheet.em
+        slashes = [
+            [(x + d - size / 2, y + size), (x + d + size / 2, y - size)] for d in (-1.2, 1.2)
+        ]
+        sheet.strokes(slashes, sheet.soft, 0.7, zorder=3)
+    if panel.y.kind == "ratio":
+        sheet.strokes([frame.level(1)], sheet.ink, 0.8, zorder=2)
+    for place, levels in enumerate(reversed(panel.levels), 1):
+        _levels(frame, levels, frame.box.top - place * _STRIP * sheet.em, len(panel.levels) <= 2)
+    for series in panel.series:
+        _series(frame, series, panel.gap, marked=len(panel.series) > 1)
+
+
+def _levels(frame: Frame, levels: Levels, top: float, with_edges: bool) -> None:
+    """A strip over the panel that names the memory level along x."""
+    sheet, box = frame.sheet, frame.box
+    colour, height = sheet.colour(levels.look.colour), (_STRIP - 0.08) * sheet.em
+    start, cells = box.left, []
+    for name, end in [*((name, frame.x(x)) for name, x in levels.ends), ("DRAM", box.right)]:
+        if end - start > 1.5:
+            cells.append(Box(start + 0.5, top, end - start - 1, height).corners)
+            if sheet.measure(name, 0.72) < end - start - 2:
+                sheet.text((start + end) / 2, top + height / 2, name, 0.72, colour, "center")
+        start = max(start, end)
+    sheet.areas(cells, blend(colour, sheet.paper, 0.88))
+    sheet.dots([(box.left - 0.4 * sheet.em, top + height / 2)], levels.look, "stable")
+    if with_edges:
+        edges = [frame.upright(x) for _, x in levels.ends if _within(frame.xs, x)]
+        sheet.strokes(edges, blend(colour, sheet.paper, 0.55), 0.6, linestyles=[(0, (2, 2))])
+
+
+def _within(along: Range, value: float) -> bool:
+    return along.low < value < along.high
+
+
+def _series(frame: Frame, series: Series, gap: float | None, marked: bool) -> None:
+    sheet, look = frame.sheet, series.look
+    bands = []
+    for part in group(series.marks, lambda mark: gap is not None and mark.x > gap).values():
+        sheet.curve([frame.at(mark.x, mark.estimate.value) for mark in part], look)
+        if any(mark.estimate.low is not None for mark in part):
+            lows, highs = ([frame.at(m.x, m.estimate.ends[i]) for m in part] for i in (0, 1))
+            if len(part) == 1:
+                sheet.strokes([lows + highs], sheet.colour(look.colour), 0.8)
+            bands.append(lows + highs[::-1])
+        expected = [
+            frame.at(m.x, m.estimate.expected) for m in part if m.estimate.expected is not None
+        ]
+        sheet.curve(expected, look._replace(dashes=(0.6, 2.4)))
+    sheet.areas(bands, sheet.colour(look.colour), alpha=0.2, zorder=2)
+
+    # On a dense curve only some points get their marker; a doubtful one always does.
+    dense = len(series.marks) > frame.box.width / (0.6 * sheet.em)
+    spacing = (2 * sheet.em if marked else frame.box.width * 2) if dense else 0
+    places: dict[str, list[tuple[float, float]]] = {}
+    last = frame.box.left - spacing / 2 if dense and not marked else -spacing
+    for mark in series.marks:
+        place = frame.at(mark.x, mark.estimate.value)
+        due = place[0] - last >= spacing
+        last = place[0] if due else last
+        alone = gap is not None and mark.x > gap >= series.marks[-2:][0].x
+        if due or alone or mark.state != "stable":
+            places.setdefault(mark.state, []).append(place)
+    for state, own in places.items():
+        sheet.dots(own, look, state, 0.85 if dense else 1)

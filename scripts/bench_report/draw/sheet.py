@@ -1,0 +1,244 @@
+"""A figure that is filled from the top down, in points, and is as tall as what it holds.
+
+matplotlib's layout engines and axes' ticks take several times as long as the drawing itself, so
+the sheet measures text and places everything once.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from matplotlib import rcParams
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
+from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Affine2D, ScaledTranslation
+
+from bench_report import words
+from bench_report.figures.model import Look
+
+Place = tuple[float, float]
+Colour = str | tuple[float, ...]
+
+SMALL = 0.85
+LEADING = 1.3
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    width: float
+    height: float
+
+    @property
+    def right(self) -> float:
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> float:
+        return self.top + self.height
+
+    @property
+    def corners(self) -> list[Place]:
+        left, top, right, bottom = self.left, self.top, self.right, self.bottom
+        return [(left, top), (right, top), (right, bottom), (left, bottom)]
+
+
+class Key(NamedTuple):
+    """An entry of the legend."""
+
+    label: str
+    look: Look
+    kind: str = "line"  # line, patch, hatch, or a point's state
+
+
+def blend(colour: Colour, other: Colour, share: float) -> Colour:
+    return tuple(a + (b - a) * share for a, b in zip(to_rgb(colour), to_rgb(other), strict=True))
+
+
+def is_dark(colour: Colour) -> bool:
+    red, green, blue = to_rgb(colour)
+    return bool(0.3 * red + 0.59 * green + 0.11 * blue < 0.52)
+
+
+@lru_cache(maxsize=8192)
+def _width(text: str, font: Any) -> float:
+    return float(text_to_path.get_text_width_height_descent(text, font, False)[0])
+
+
+class Sheet:
+    def __init__(self, inches: float) -> None:
+        self.figure = Figure(figsize=(inches, 1))
+        self.em: float = rcParams["font.size"]
+        self.left = self.em * 0.4
+        self.right = inches * 72 - self.left
+        self.y = self.left
+        self.ink: Colour = rcParams["text.color"]
+        self.paper: Colour = rcParams["figure.facecolor"]
+        self.soft = blend(self.ink, self.paper, 0.28)
+        top_left = ScaledTranslation(0, 1, self.figure.transFigure)
+        self.points = Affine2D().scale(1 / 72, -1 / 72) + self.figure.dpi_scale_trans + top_left
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    def skip(self, ems: float) -> None:
+        self.y += ems * self.em
+
+    def colour(self, colour: str) -> Colour:
+        return colour or self.ink
+
+    def _font(self, scale: float, bold: bool) -> Any:
+        return FontProperties(size=self.em * scale, weight="bold" if bold else "normal")
+
+    def measure(self, text: str, scale: float = SMALL, bold: bool = False) -> float:
+        return _width(text, self._font(scale, bold)) if text else 0
+
+    def wrap(self, text: str, width: float, scale: float = SMALL, bold: bool = False) -> list[str]:
+        lines: list[str] = []
+        space = self.measure("n n", scale, bold) - self.measure("nn", scale, bold)
+        used = width
+        for word in text.split():
+            length = self.measure(word, scale, bold)
+            if length > width:
+                word = self.fit(word, width, scale, bold)
+            if used + space + length > width * 0.99:
+                lines.append(word)
+                used = length
+            else:
+                lines[-1] += " " + word
+                used += space + length
+        return lines
+
+    def fit(self, text: str, width: float, scale: float = SMALL, bold: bool = False) -> str:
+        """Shortens a text in its middle until it fits."""
+        keep, short = min(len(text), 200), text
+        while keep > 1 and self.measure(short, scale, bold) > width:
+            keep = keep * 9 // 10
+            short = f"{text[: keep - keep // 3]}…{text[len(text) - keep // 3 :]}"
+        return short
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        scale: float = SMALL,
+        colour: Colour | None = None,
+        align: str = "left",
+        bold: bool = False,
+        upright: bool = False,
+    ) -> None:
+        """One line, whose middle is at `y`; or at `x` where it is upright."""
+        drop = 0.36 * self.em * scale
+        self.figure.text(
+            *((x + drop, y) if upright else (x, y + drop)),
+            text,
+            transform=self.points,
+            fontproperties=self._font(scale, bold),
+            color=colour or self.ink,
+            ha=align,
+            va="baseline",
+            rotation=90 * upright,
+            rotation_mode="anchor",
+            zorder=10,
+        )
+
+    def paragraph(
+        self, text: str, scale: float, colour: Colour | None = None, bold: bool = False
+    ) -> None:
+        for line in self.wrap(text, self.width, scale, bold):
+            self.text(self.left, self.y + self.em * scale * 0.6, line, scale, colour, bold=bold)
+            self.skip(scale * LEADING)
+
+    def caption(self, text: str, left: float) -> None:
+        """The label under an x axis that starts at `left`."""
+        for line in self.wrap(text, self.right - left, 0.92):
+            self.text((left + self.right) / 2, self.y + 0.6 * self.em, line, 0.92, align="center")
+            self.skip(0.92 * LEADING)
+
+    def side_caption(self, text: str, top: float, bottom: float) -> None:
+        self.text(
+            self.left + 0.5 * self.em, (top + bottom) / 2, text, 0.92, None, "center", upright=True
+        )
+
+    def strokes(
+        self, lines: Sequence[Sequence[Place]], colour: Colour, width: float, **style: Any
+    ) -> None:
+        if lines:
+            style = {"zorder": 1, "colors": [colour], "linewidths": width, **style}
+            self.figure.add_artist(LineCollection(lines, transform=self.points, **style))
+
+    def areas(self, shapes: Sequence[Sequence[Place]], colour: Colour, **style: Any) -> None:
+        if shapes:
+            style = {"zorder": 0.5, "facecolors": [colour], "linewidths": 0, **style}
+            self.figure.add_artist(PolyCollection(shapes, transform=self.points, **style))
+
+    def _trace(self, places: Sequence[Place], **style: Any) -> None:
+        if places:
+            xs, ys = zip(*places, strict=True)
+            self.figure.add_artist(Line2D(xs, ys, transform=self.points, **style))
+
+    def curve(self, places: Sequence[Place], look: Look) -> None:
+        line = (0, look.dashes) if look.dashes else "-"
+        self._trace(places, color=self.colour(look.colour), linestyle=line, marker="", zorder=3)
+
+    def dots(self, places: Sequence[Place], look: Look, state: str, scale: float = 1) -> None:
+        """Stable points are filled, unstable ones hollow, and disturbed ones crosses."""
+        colour = self.colour(look.colour)
+        marker = {"disturbed": "x", "expected": "|"}.get(state, look.marker)
+        bulk = {"*": 1.45, "D": 0.85, "s": 0.92, "P": 1.2, "p": 1.15, "x": 1.15, "|": 2.2}
+        self._trace(
+            places,
+            linestyle="",
+            marker=marker,
+            markersize=rcParams["lines.markersize"] * self.em / 9.5 * scale * bulk.get(marker, 1),
+            markerfacecolor=colour if state == "stable" else self.paper,
+            markeredgecolor=colour,
+            markeredgewidth={"stable": 0.3, "unstable": 0.7}.get(state, 1),
+            zorder=4,
+        )
+
+    def legend(self, keys: Iterable[Key]) -> None:
+        sample, x = 2.2 * self.em, self.left
+        for label, look, kind in keys:
+            own = sample if kind == "line" else self.em
+            label = self.fit(words.shortened(label, 72), self.width - sample - self.em)
+            length = own + 0.4 * self.em + self.measure(label)
+            if x > self.left and x + length > self.right:
+                x = self.left
+                self.skip(1.25)
+            y = self.y + 0.6 * self.em
+            if kind in ("patch", "hatch"):
+                square = Box(x, y - 0.4 * self.em, own, 0.8 * self.em).corners
+                hatch = "//////" if kind == "hatch" else None
+                fill = self.paper if hatch else self.colour(look.colour)
+                self.areas([square], fill, edgecolors=[self.soft], linewidths=0.4, hatch=hatch)
+            elif kind == "line":
+                self.curve([(x, y), (x + own, y)], look)
+                self.dots([(x + own / 2, y)], look, "stable", 1.15)
+            else:
+                self.dots([(x + own / 2, y)], look, kind, 1.25)
+            self.text(x + own + 0.4 * self.em, y, label)
+            x += length + 1.1 * self.em
+        if x > self.left:
+            self.skip(1.6)
+
+    def finish(self, stamp: str) -> None:
+        self.y += self.left
+        self.figure.set_figheight(self.y / 72)
+        if stamp:
+            size = min(self.width / (0.85 * len(stamp)), self.y / 4)
+            style = {"ha": "center", "va": "center", "weight": "bold", "zorder": 20}
+            self.figure.text(
+                0.5, 0.5, stamp, size=size, color="#CC3311", alpha=0.35, rotation=15, **style
+            )
+
+
+def state_keys(states: Iterable[str]) -> list[Key]:
+    seen = set(states)
+    return [Key(state, Look(""), state) for state in ("unstable", "disturbed") if state in seen]

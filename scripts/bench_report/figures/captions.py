@@ -1,0 +1,87 @@
+"""The small print of a figure: whose numbers they are, and how each was obtained."""
+
+from bench_report import words
+from bench_report.figures.common import metric_name
+from bench_report.figures.model import Drawing, Figure, HeatPlot, LinePlot, Reading
+from bench_report.result import Run, distinct, group
+
+_SOURCES = {
+    "estimated": "estimated from a clock probe",
+    "modelled": "modelled from the addresses",
+    "counted": "counted",
+}
+
+
+def runs_of(figure: Figure) -> list[Run]:
+    runs = figure.runs or distinct(reading.run for reading in figure.readings)
+    return sorted(runs, key=lambda run: run.index)
+
+
+def drawing(figure: Figure, all_runs: list[Run]) -> Drawing:
+    runs = runs_of(figure)
+    notes = [_machines(runs, all_runs), *_sources(figure.readings), _errors(figure), figure.remark]
+    emulated = [run.label for run in runs if run.emulated]
+    debug = [run.label for run in runs if not run.optimised]
+    for labels, fault in ((emulated, "Emulated"), (debug, "Not optimised")):
+        if labels:
+            notes.insert(0, f"{fault}, so these times mean nothing: {_names(labels)}.")
+    stamp = "EMULATED" if emulated else "NOT OPTIMISED" if debug else ""
+    note = " ".join(filter(None, notes))
+    return Drawing(figure.name, figure.title, figure.subject, note, stamp, figure.plot)
+
+
+def _names(labels: list[str]) -> str:
+    return words.listing(map(words.shortened, labels), most=4)
+
+
+def _machines(runs: list[Run], all_runs: list[Run]) -> str:
+    if len(all_runs) == 1:
+        names = words.joined(*map(words.shortened, distinct([runs[0].label, runs[0].cpu])))
+        return f"{names} ({runs[0].arch}{'' if runs[0].complete else ', interrupted run'})."
+    if len(runs) < len(all_runs):
+        return f"Only for {_names([run.label for run in runs])}."
+    return ""
+
+
+def _source(reading: Reading) -> str:
+    source = reading.estimate.source
+    text = _SOURCES.get(source, source)
+    if reading.metric in ("ratio", "speed_up"):
+        return "of times" if source == "timed" else f"of cycles {text}"
+    counter = reading.run.counters.get(reading.metric)
+    if source == "counted" and counter and counter.event:
+        caveat = f", {counter.fidelity}" if counter.fidelity in ("proxy", "generic") else ""
+        return f"counted ({counter.event}{caveat})"
+    return text
+
+
+def _sources(readings: list[Reading]) -> list[str]:
+    """One sentence for each way of measuring, naming the machines only where they differ."""
+    ways = {}
+    for metric, own in group(readings, lambda r: r.metric).items():
+        samples = {(r.run, r.estimate.source): r for r in own}.values()
+        sources = {
+            source: distinct(r.run.label for r in of_source)
+            for source, of_source in group(samples, _source).items()
+        }
+        if len(distinct(map(tuple, sources.values()))) == 1:
+            ways[metric] = " or ".join(sources)
+        else:
+            ways[metric] = "; ".join(f"{way} on {_names(on)}" for way, on in sources.items())
+    return [
+        words.sentence(f"{words.listing(map(metric_name, metrics))} {way}.")
+        if metrics != ["ns"]
+        else "Timed."
+        for way, metrics in group(ways, ways.__getitem__).items()
+    ]
+
+
+def _errors(figure: Figure) -> str:
+    measured = [r.estimate for r in figure.readings if r.estimate.source != "modelled"]
+    if not measured:
+        return ""
+    if all(estimate.low is None for estimate in measured):
+        return "Too few rounds for intervals."
+    if isinstance(figure.plot, HeatPlot):
+        return "Medians; the CSV has their 95% intervals."
+    return f"Medians with 95% {'bands' if isinstance(figure.plot, LinePlot) else 'intervals'}."

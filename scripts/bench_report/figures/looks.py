@@ -1,0 +1,45 @@
+"""Colours, markers and dashes. The colours are from Okabe and Ito's and Paul Tol's safe sets."""
+
+import zlib
+
+from bench_report.figures.model import Look
+from bench_report.result import Run
+
+_VARIANTS = {
+    "declared": Look("", "o"),
+    "reordered": Look("#0072B2", "s"),
+    "packed": Look("#D55E00", "^"),
+    "pack2": Look("#E69F00", "<", (4, 1.5)),
+    "pack4": Look("#999933", ">", (1, 1.2)),
+    "line_padded": Look("#56B4E9", "p", (4, 1.5)),
+    "misaligned": Look("#CC79A7", "v", (1, 1.2)),
+    "hot_cold": Look("#009E73", "D", (4, 1.5)),
+    "soa": Look("#882255", "*"),
+    "hot_first": Look("#332288", "P", (5, 1.5, 1, 1.5)),
+    "separated": Look("#44AA99", "h", (5, 1.5, 1, 1.5)),
+}
+_COLOURS = ["#004488", "#E08214", "#44AA99", "#AA4499", "#999933"]
+_COLOURS += ["#66AADD", "#CC6677", "#117733", "#777777", "#663300"]
+_MARKERS = "os^Dv*P<h>p"
+_DASHES: list[tuple[float, ...]] = [(), (4, 1.5), (1, 1.2), (5, 1.5, 1, 1.5), (8, 2), (2, 3)]
+
+
+def nth(index: int) -> Look:
+    """The three lists differ in length, so a look comes round again only after 330."""
+    return Look(
+        _COLOURS[index % len(_COLOURS)],
+        _MARKERS[index % len(_MARKERS)],
+        _DASHES[index % len(_DASHES)],
+    )
+
+
+def of_machine(run: Run) -> Look:
+    return nth(run.index)
+
+
+def of_variant(name: str) -> Look:
+    return _VARIANTS.get(name) or nth(zlib.crc32(name.encode()))
+
+
+def variant_order(name: str) -> int:
+    return list(_VARIANTS).index(name) if name in _VARIANTS else len(_VARIANTS)

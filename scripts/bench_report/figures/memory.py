@@ -1,0 +1,197 @@
+"""Latency and bandwidth against the size of the working set."""
+
+from collections.abc import Callable, Iterator
+
+from bench_report import words
+from bench_report.figures.common import (
+    Points,
+    across,
+    cache_levels,
+    line_plot,
+    metric_name,
+    read_all,
+    read_ratio,
+    shared_unit,
+    typical_by_run,
+    unit_name,
+    where,
+)
+from bench_report.figures.model import Figure, LinePlot, Reading, Scale
+from bench_report.result import Run, distinct, group
+
+_SIZE = Scale("Size in bytes", "bytes", log=True)
+
+
+def _with_levels(plot: LinePlot, readings: list[Reading], by: Callable[[Reading], str]) -> LinePlot:
+    """Marks the cache edges. Several threads spread over several caches, so they get none."""
+    comparing = any(reading.run.index for reading in readings)
+    for panel, own in zip(plot.panels, group(readings, by).values(), strict=True):
+        for run, (first, *_) in group(own, lambda r: r.run).items():
+            if first.point.axes.get("threads", 1) == 1:
+                # A copy's working set is twice its size.
+                buffers = round(first.point.working_set_bytes / max(first.point.number("size"), 1))
+                panel.levels += cache_levels(run, comparing, max(buffers, 1))
+    return plot
+
+
+def _penalties(readings: list[Reading]) -> list[Reading]:
+    """Each misaligned point over the aligned one beside it."""
+    aligned = {
+        (r.run, r.point.other_axes("offset")): r.point
+        for r in readings
+        if r.point.number("offset") == 0
+    }
+    ratios = (
+        read_ratio(r.run, r.point, aligned.get((r.run, r.point.other_axes("offset"))))
+        for r in readings
+        if r.point.number("offset") != 0
+    )
+    return [ratio for ratio in ratios if ratio]
+
+
+def _ends_text(ratios: list[Reading], comparing: bool) -> str:
+    """The penalty in the innermost and the outermost level measured."""
+    levels = group(sorted(ratios, key=lambda r: r.point.number("size")), _place)
+    ends = distinct([next(iter(levels)), _place(max(ratios, key=lambda r: r.point.number("size")))])
+    costs = [(place, across(typical_by_run(levels[place]), comparing)) for place in ends]
+    if comparing:
+        return "; ".join(f"{cost} {place}" for place, cost in costs)
+    return words.listing(f"{cost} {place}" for place, cost in costs)
+
+
+def _place(reading: Reading) -> str:
+    level = reading.point.level
+    if not level:
+        return f"at {words.size(reading.point.number('size'))}"
+    return "from DRAM" if level == "DRAM" else f"in {level}"
+
+
+def _hop(reading: Reading) -> str:
+    offset, line = reading.point.number("offset"), reading.run.line_bytes
+    return {0: "aligned", line - 4: "each hop splits a line"}.get(offset, f"offset {offset}")
+
+
+def _memory(reading: Reading) -> str:
+    return words.axis_values(reading.point.other_axes("size", "offset")) or "small pages"
+
+
+def latency_figures(experiment: str, points: Points, comparing: bool) -> Iterator[Figure]:
+    unit = shared_unit(points, comparing)
+    readings = read_all(points, unit)
+    y = Scale(f"{unit_name(unit)} per hop", log=True)
+    plot = line_plot(readings, comparing, _SIZE, y, "size", _memory, _hop)
+    usual = [r for r in readings if _memory(r) == _memory(readings[0])]
+    ratios = [r for r in _penalties(usual) if _hop(r) == "each hop splits a line"]
+    if ratios:
+        title = f"A hop that splits a line costs {_ends_text(ratios, comparing)}"
+    else:
+        title = (
+            f"A hop takes {words.span((r.estimate.value for r in readings), words.number)} {unit}"
+        )
+    yield Figure(
+        experiment,
+        title,
+        "Latency of a random pointer chase against its size",
+        "Each load waits for the one before it, so the curve steps up where the chain outgrows a "
+        "cache. The distance between the curves is what a split adds at that level.",
+        _with_levels(plot, readings, _memory),
+        readings,
+    )
+    yield from _latency_causes(experiment, where(points, lambda p: len(p.axes) == 2), comparing)
+
+
+def _latency_causes(experiment: str, points: Points, comparing: bool) -> Iterator[Figure]:
+    metrics = ("cycles", "l1d_miss", "l2_miss", "llc_miss", "dtlb_miss", "split_load")
+    readings = [reading for metric in metrics for reading in read_all(points, metric)]
+    misses = [r for r in readings if r.metric == "llc_miss" and _hop(r) == "aligned"]
+    if not any(r.metric != "cycles" for r in readings):
+        return
+
+    def metric(reading: Reading) -> str:
+        return words.sentence(metric_name(reading.metric))
+
+    plot = line_plot(readings, comparing, _SIZE, Scale("Per hop"), "size", metric, _hop)
+    plot.share_y = False
+    plot.panels[0].y = Scale("Per hop", log=True)
+    title = f"A hop takes {words.span(r.estimate.value for r in readings if r.metric == 'cycles')}"
+    title = title.replace("×", "") + " cycles"
+    if misses:
+        largest: dict[Run, Reading] = {
+            r.run: r for r in sorted(misses, key=lambda r: (r.run.index, r.point.number("size")))
+        }
+        cycles = typical_by_run(
+            r._replace(estimate=r.point.metrics["cycles"]) for r in largest.values()
+        )
+        missed = words.span((r.estimate.value for r in largest.values()), words.plain)
+        title = (
+            f"At the largest size an aligned hop has {missed} last-level misses and takes "
+            + across(cycles, comparing, lambda value: f"{words.number(value)} cycles")
+        )
+    yield Figure(
+        f"{experiment} causes",
+        title,
+        "Cycles beside cache misses and split loads, on small pages",
+        "Each rise in cycles should line up with a rise in the misses of one cache.",
+        _with_levels(plot, readings, metric),
+        readings,
+    )
+
+
+def bandwidth_figures(experiment: str, points: Points, comparing: bool) -> Iterator[Figure]:
+    readings = [
+        r._replace(metric="gb_per_second", estimate=r.estimate.mapped(lambda value: value / 1e9))
+        for r in read_all(points, "bytes_per_second")
+    ]
+    if not readings:
+        return
+    widest = {
+        run: max(r.point.number("width") for r in own if "kind" not in r.point.axes or len(own) < 2)
+        for run, own in group(readings, lambda r: r.run).items()
+        if any("kind" not in r.point.axes for r in own)
+    }
+    threads = {run: max(p.number("threads") for p in own) for run, own in points.items()}
+
+    def is_widest(reading: Reading) -> bool:
+        return reading.point.number("width") == widest.get(reading.run, 0) > 8
+
+    def setting(reading: Reading) -> str:
+        """Machines meet by meaning: the widest vector, and the most threads."""
+        point = reading.point
+        width = "widest vector" if comparing and is_widest(reading) else ""
+        count = point.number("threads")
+        team = "all threads" if comparing and count == threads[reading.run] > 1 else ""
+        others = words.axis_values(point.other_axes("size", "width", "offset", "threads"))
+        return words.joined(
+            width or f"{point.axes['width']}-byte", others, team or words.counted(count, "thread")
+        )
+
+    def alignment(reading: Reading) -> str:
+        offset = reading.point.number("offset")
+        return f"misaligned by {words.counted(offset, 'byte')}" if offset else "aligned"
+
+    readings.sort(key=lambda r: (len(r.point.axes), r.point.number("threads") > 1, is_widest(r)))
+    y = Scale("GB/s over all threads", log=True)
+    plot = line_plot(readings, comparing, _SIZE, y, "size", setting, alignment)
+    verb = experiment.partition("_")[0]
+    ratios = _penalties(readings)
+    ratios = [r for r in ratios if is_widest(r) and len(r.point.axes) == 4] or ratios
+    ratios = [r for r in ratios if setting(r) == setting(ratios[0])]
+    speeds = words.span((r.estimate.value for r in readings), words.number)
+    title = f"{verb.capitalize()} bandwidth is {speeds} GB/s"
+    if ratios:
+        kind = "vector" if comparing and is_widest(ratios[0]) else ""
+        kind = kind or f"{ratios[0].point.axes['width']}-byte"
+        title = f"A misaligned {kind} {verb} costs {_ends_text(ratios, comparing)}"
+    widths = words.listing(
+        f"{w} bytes on {words.shortened(run.label)}" for run, w in widest.items()
+    )
+    yield Figure(
+        experiment,
+        title,
+        f"{verb.capitalize()} bandwidth against size; higher is better",
+        "A buffer is gone through in order, from an aligned and from a misaligned start. Where the "
+        "curves meet, the memory level is the limit and alignment no longer matters.",
+        _with_levels(plot, readings, setting),
+        readings,
+        remark=f"Widest vector: {widths}." if comparing and widths else "",
+    )

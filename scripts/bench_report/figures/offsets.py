@@ -1,0 +1,252 @@
+"""Cost against offset, and the width-by-offset heat map."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bench_report import words
+from bench_report.figures import looks
+from bench_report.figures.common import (
+    Points,
+    across,
+    read_all,
+    read_ratio,
+    split_by,
+    typical,
+    typical_by_run,
+)
+from bench_report.figures.model import (
+    Figure,
+    Grid,
+    HeatPlot,
+    LinePlot,
+    Panel,
+    Reading,
+    Scale,
+    Series,
+    Shade,
+)
+from bench_report.result import Run, distinct, group
+from bench_report.table import Cell, Table
+
+INSIDE, LINE, PAGE = "misaligned inside a line", "splits a line", "splits a page"
+
+
+def crossing(run: Run, width: int, offset: int) -> str:
+    if offset % run.page_bytes + width > run.page_bytes:
+        return PAGE
+    if offset % run.line_bytes + width > run.line_bytes:
+        return LINE
+    return INSIDE if offset % max(width, 1) else "aligned"
+
+
+def _width(reading: Reading) -> int:
+    return reading.point.number("width")
+
+
+def _offset(reading: Reading) -> int:
+    return reading.point.number("offset")
+
+
+def _crossing(reading: Reading) -> str:
+    return crossing(reading.run, _width(reading), _offset(reading))
+
+
+@dataclass
+class _OffsetAxis:
+    """The first line, a gap, and the end of the page.
+
+    Both parts count from their boundary, so machines with other line and page sizes line up.
+    """
+
+    line: int
+    tail: int  # bytes shown before the page's end; 0 for an unbroken axis
+    head_end: int
+    stretch: float
+
+    @classmethod
+    def fitting(cls, readings: list[Reading], least_tail: float) -> "_OffsetAxis":
+        line = max(r.run.line_bytes for r in readings)
+        tails = [r.run.page_bytes - _offset(r) for r in readings if _offset(r) >= 4 * line]
+        if not tails or not all(0 < tail <= 4 * line for tail in tails):
+            return cls(line, 0, line, 1)
+        heads = [_offset(r) + line - r.run.line_bytes for r in readings if _offset(r) < 4 * line]
+        head_end = max(line, max(heads, default=0) + 1)
+        return cls(line, max(tails), head_end, max(1, least_tail * head_end / max(tails)))
+
+    @property
+    def gap(self) -> int:
+        return max(4, self.head_end // 12)
+
+    def step(self, offset: int) -> float:
+        return self.stretch if self.tail and offset >= 4 * self.line else 1
+
+    def x(self, run: Run, offset: int) -> float:
+        if self.tail and offset >= 4 * self.line:
+            place = self.tail - (run.page_bytes - offset)
+            return self.head_end + self.gap + (place + 0.5) * self.stretch - 0.5
+        return offset + self.line - run.line_bytes
+
+    def ticks(self, run: Run, relative: bool) -> list[tuple[float, str]]:
+        head = [(0.0, 0), (self.line / 2, self.line // 2)]
+        head += [(self.line * k / 4, self.line * k // 4) for k in (3, 1)]
+        if relative:
+            ticks = [(x, f"−{self.line - offset}") for x, offset in head]
+            ends = [(self.line - 1.0, "−1"), (self.x(run, run.page_bytes - 1), "−1")]
+        else:
+            ticks = [(x, str(offset)) for x, offset in head]
+            last = run.page_bytes - 1
+            ends = [(self.line - 1.0, str(self.line - 1)), (self.x(run, last), str(last))]
+        return ends[: 2 if self.tail else 1] + ticks
+
+
+def figures(experiment: str, points: Points, comparing: bool) -> Iterator[Figure]:
+    flavours = split_by(points, lambda p: words.axis_values(p.other_axes("width", "offset")))
+    for flavour, own in flavours.items():
+        readings = sorted(read_all(own, "cycles"), key=lambda r: (_width(r), _offset(r)))
+        aligned = {(r.run, _width(r)): r.point for r in readings if _offset(r) == 0}
+        maybe = [read_ratio(r.run, r.point, aligned.get((r.run, _width(r)))) for r in readings]
+        ratios = [ratio for ratio in maybe if ratio]
+        name = f"{experiment} {flavour}"
+        access, _, measure = experiment.partition("_")
+        subject = words.joined(f"{access.capitalize()} {measure} against offset", flavour)
+        yield Figure(
+            name,
+            _title(access, measure, ratios, comparing) or subject,
+            subject,
+            f"Each panel is one width. In the shaded ranges the {access} crosses the end of a "
+            "cache line or of a page; a step there is the price of the split.",
+            _cost_plot(readings, access, comparing),
+            readings,
+        )
+        if len({_width(r) for r in ratios}) > 1:
+            yield _heat_map(name, access, words.joined(measure, flavour), ratios, comparing)
+
+
+def _title(access: str, measure: str, ratios: list[Reading], comparing: bool) -> str:
+    misaligned = [r for r in ratios if _crossing(r) != "aligned"]
+    if not misaligned:
+        return ""
+    widths = group(misaligned, _width)
+    width = min(widths, key=lambda w: (-len({r.run for r in widths[w]}), abs(w - 8)))
+    kinds = group(widths[width], _crossing)
+    places = {INSIDE: "inside a line", LINE: "across a line", PAGE: "across a page"}
+    shown = [kind for kind in places if kind in kinds]
+    if comparing and len(shown) > 1 and INSIDE in shown:
+        shown.remove(INSIDE)
+    cost = "has" if measure == "latency" else "costs"
+    noun = " the aligned latency" if measure == "latency" else ""
+    parts = [(places[kind], across(typical_by_run(kinds[kind]), comparing)) for kind in shown]
+    subject = f"{words.sized(width)} {access}"
+    if comparing:
+        rest = "".join(f"; {place}, {value}" for place, value in parts[1:])
+        verb = "has its latency raised" if noun else "costs"
+        return words.sentence(f"{subject} {parts[0][0]} {verb} {parts[0][1]}{rest}")
+    texts = [f"{v}{'' if i else noun} {place}" for i, (place, v) in enumerate(parts)]
+    return f"Misaligned, {subject} {cost} {words.listing(texts)}"
+
+
+def _cost_plot(readings: list[Reading], access: str, comparing: bool) -> LinePlot:
+    runs = sorted(distinct(r.run for r in readings), key=lambda run: run.index)
+    relative = len({(run.line_bytes, run.page_bytes) for run in runs}) > 1
+    y = Scale(f"Cycles per {access}", log=True)
+    panels = []
+    for width, own in group(readings, _width).items():
+        axis = _OffsetAxis.fitting(own, least_tail=0.3)
+        series = [
+            Series(
+                run.label if comparing else f"{width}-byte",
+                looks.of_machine(run),
+                [r.at(axis.x(run, _offset(r)), _offset_label(r, relative)) for r in in_run],
+            )
+            for run, in_run in group(own, lambda r: r.run).items()
+        ]
+        panel = Panel(words.counted(width, "byte"), series, y, shades=_shades(own, axis))
+        if axis.tail or max(map(_offset, own)) < axis.line:
+            panel.ticks = axis.ticks(own[0].run, relative)
+        if axis.tail:
+            panel.gap = axis.head_end + (axis.gap - 1) / 2
+        panels.append(panel)
+    legend = [(run.label, looks.of_machine(run)) for run in runs if comparing]
+    return LinePlot(Scale(_x_label(relative)), y.label, panels, legend, share_y=True)
+
+
+def _x_label(relative: bool) -> str:
+    origin = "the end of the line, then of the page" if relative else "the start of a page"
+    return f"Offset in bytes from {origin}"
+
+
+def _offset_label(reading: Reading, relative: bool) -> str:
+    run, offset = reading.run, _offset(reading)
+    if not relative:
+        return str(offset)
+    if offset >= run.page_bytes / 2:
+        return f"page end {offset - run.page_bytes:+}"
+    return f"line end {offset - run.line_bytes:+}"
+
+
+def _shades(readings: list[Reading], axis: _OffsetAxis) -> list[Shade]:
+    shades: list[Shade] = []
+    splits = {
+        (axis.x(r.run, _offset(r)), axis.step(_offset(r)) / 2, kind)
+        for r in readings
+        if (kind := _crossing(r)) in (LINE, PAGE)
+    }
+    for x, half, kind in sorted(splits):
+        if shades and shades[-1].label == kind and x - half < shades[-1].end + 0.01:
+            shades[-1] = shades[-1]._replace(end=x + half)
+        else:
+            shades.append(Shade(x - half, x + half, kind))
+    return shades
+
+
+def _heat_map(
+    name: str, access: str, measure: str, ratios: list[Reading], comparing: bool
+) -> Figure:
+    grids, rows = [], []
+    for run, own in sorted(group(ratios, lambda r: r.run).items(), key=lambda item: item[0].index):
+        widths = sorted({_width(r) for r in own})
+        axis = _OffsetAxis.fitting(own, least_tail=0)
+        cells = {(round(axis.x(run, _offset(r))), widths.index(_width(r))): r.at(0) for r in own}
+        ticks = axis.ticks(run, relative=False) if axis.tail else []
+        if axis.tail:
+            first = run.page_bytes - axis.tail
+            ticks.append((axis.x(run, first), str(first)))
+        y_ticks = [(float(row), str(width)) for row, width in enumerate(widths)]
+        grids.append(Grid(run.label if comparing else "", cells, ticks, y_ticks))
+        for width, of_width in group(own, _width).items():
+            kinds = group(of_width, _crossing)
+            medians = [typical(kinds[k]).text() if k in kinds else "" for k in (INSIDE, LINE, PAGE)]
+            rows.append([Cell(text) for text in (run.label, str(width), *medians)])
+    subject = f"{access.capitalize()} {measure} by width and offset"
+    plot = HeatPlot(
+        _x_label(False), "Width in bytes", Scale("Cost over aligned", "ratio", True), grids, False
+    )
+    header = ["Machine", "Width", *map(words.sentence, (INSIDE, LINE, PAGE))]
+    return Figure(
+        f"{name} map",
+        _worst_title(access, ratios, comparing) or subject,
+        subject,
+        "The same measurements, each over the aligned cost of its width. Darker is dearer; "
+        "blank cells were not measured.",
+        plot,
+        ratios,
+        tables=[Table("Median cost over aligned", header, rows)],
+    )
+
+
+def _worst_title(access: str, ratios: list[Reading], comparing: bool) -> str:
+    misaligned = (r for r in ratios if _crossing(r) != "aligned")
+    cases = group(misaligned, lambda r: (r.run, _width(r), _crossing(r)))
+    if not cases:
+        return ""
+    medians = {case: typical(own) for case, own in cases.items()}
+    worst = {
+        run: max(own, key=lambda case: medians[case].value)
+        for run, own in group(cases, lambda case: case[0]).items()
+    }
+    amount = across({run: medians[case] for run, case in worst.items()}, comparing)
+    if comparing:
+        return f"The dearest kind of misaligned {access} costs {amount}"
+    _, width, kind = next(iter(worst.values()))
+    place = f"is {kind}" if kind == INSIDE else kind
+    return f"The dearest case is {words.sized(width)} {access} that {place}, at {amount}"

@@ -1,0 +1,50 @@
+"""The leading findings in one figure."""
+
+from collections.abc import Iterator
+
+from bench_report import words
+from bench_report.figures.common import steady
+from bench_report.figures.generic import row_plot
+from bench_report.figures.model import Figure, Reading, Scale
+from bench_report.penalties import Penalty, penalties
+from bench_report.result import Run, group
+
+_MOST_ROWS = 14
+
+
+def figures(runs: list[Run]) -> Iterator[Figure]:
+    comparing = len(runs) > 1
+    leading = [row for row in penalties(runs) if row.headline][:_MOST_ROWS]
+    labels: dict[tuple[Run, str], Penalty] = {}
+    readings = []
+    for row in leading:
+        for run, finding in row.findings.items():
+            if finding.ratio and (point := run.points.get(finding.candidate)):
+                ratio = finding.ratio._replace(source=point.cost.source)
+                labels[run, point.name] = row
+                readings.append(Reading(run, point, "ratio", ratio, run.state_of(finding)))
+    if len(readings) < 2:
+        return
+
+    def label(reading: Reading) -> str:
+        return labels[reading.run, reading.point.name].subject
+
+    worst = max(steady(readings), key=lambda r: r.estimate.value)
+    title = f"The highest cost here is {words.times(worst.estimate.value)}: {label(worst)}"
+    if comparing:
+        row = leading[0]
+        title = f"The runs agree on all {len(group(readings, label))} leading findings"
+        if row.disagreement:
+            title = f"The widest disagreement is {words.times(row.spread)}: {row.subject}"
+        elif not all(row.agreement for row in leading):
+            title = "No leading finding is shown to differ between the runs"
+    scale = Scale("Cost over the baseline", "ratio", log=True)
+    yield Figure(
+        "findings",
+        title,
+        "The leading findings, each against its aligned, unshared or declared baseline",
+        "Right of 1× is slower than the baseline, left of it faster.",
+        row_plot(readings, comparing, scale, label),
+        readings,
+        section="findings",
+    )

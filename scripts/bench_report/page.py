@@ -1,0 +1,114 @@
+"""The HTML page."""
+
+import base64
+from pathlib import Path
+from typing import NamedTuple
+
+import jinja2
+
+from bench_report import __version__, summary, words
+from bench_report.changes import Change
+from bench_report.figures import data, heading
+from bench_report.figures.model import Figure
+from bench_report.penalties import penalties
+from bench_report.result import Finding, Run, distinct, group
+from bench_report.table import Table
+
+_MOST_CELLS = 60_000
+
+
+class Picture(NamedTuple):
+    figure: Figure
+    source: str
+    tables: list[Table]
+
+
+class Section(NamedTuple):
+    anchor: str
+    heading: str
+    pictures: list[Picture]
+    findings: Table | None
+
+
+def _pictures(figures: list[Figure], svgs: dict[str, bytes]) -> list[Picture]:
+    """The largest tables are left to their CSV files once the page would be slow to open."""
+    tables = {figure.name: data.as_tables(figure) for figure in figures}
+    cells = {name: sum(len(t.rows) * len(t.header) for t in own) for name, own in tables.items()}
+    room = _MOST_CELLS
+    for name in sorted(cells, key=cells.__getitem__):
+        room -= cells[name]
+        if room < 0:
+            tables[name] = []
+    return [
+        Picture(figure, base64.b64encode(svgs[figure.name]).decode(), tables[figure.name])
+        for figure in figures
+    ]
+
+
+def _section_of(run: Run, finding: Finding) -> str:
+    point = run.points.get(finding.candidate)
+    if finding.experiment == "struct_array" and point and "type" in point.axes:
+        return f"{finding.experiment}/{point.axes['type']}"
+    return finding.experiment
+
+
+def _sections(runs: list[Run], pictures: dict[str, list[Picture]]) -> list[Section]:
+    run = runs[0]
+    findings = group(run.findings.values() if len(runs) == 1 else [], lambda f: _section_of(run, f))
+    return [
+        Section(
+            f"section-{place}",
+            heading(key) or "Other findings",
+            pictures.get(key, []),
+            summary.findings(run, findings[key]) if key in findings else None,
+        )
+        for place, key in enumerate(distinct([*pictures, *findings]), 1)
+    ]
+
+
+def _claim_sections(run: Run, sections: dict[str, Section]) -> dict[str, list[Section]]:
+    """The sections that draw each claim's points."""
+    where = {
+        reading.point.name: section
+        for section in sections.values()
+        for picture in section.pictures
+        for reading in picture.figure.readings
+    }
+    return {
+        key: list({where[n].anchor: where[n] for n in claim.points if n in where}.values())
+        for key, claim in run.claims.items()
+    }
+
+
+def render(
+    runs: list[Run],
+    changes: list[Change] | None,
+    figures: list[Figure],
+    svgs: dict[str, bytes],
+    formats: list[str],
+) -> str:
+    pictures = group(_pictures(figures, svgs), lambda picture: picture.figure.section)
+    overview = pictures.pop("findings", [])
+    sections = _sections(runs, pictures)
+    findings = list(runs[0].findings.values())
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    return environment.get_template("page.html").render(
+        runs=runs,
+        title=words.listing((words.shortened(run.label, 64) for run in runs), most=4),
+        version=__version__,
+        summary=summary,
+        headlines=[finding for finding in findings if finding.headline] or findings[:6],
+        penalties=summary.penalty_tables(runs, penalties(runs)) if len(runs) > 1 else [],
+        changes=changes,
+        overview=overview,
+        sections=sections,
+        claim_sections=_claim_sections(runs[0], {section.anchor: section for section in sections}),
+        formats=[*formats, "csv"],
+        times=words.times,
+    )

@@ -1,0 +1,169 @@
+"""A result file as plain values."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+
+def group(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """Groups in order of first appearance."""
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def distinct(items: Iterable[Key]) -> list[Key]:
+    return list(dict.fromkeys(items))
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float | None = None
+    high: float | None = None
+    source: str = ""
+    expected: float | None = None
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        """The interval, or the value twice where there is none."""
+        if self.low is None or self.high is None:
+            return self.value, self.value
+        return self.low, self.high
+
+    def mapped(self, function: Callable[[float], float]) -> "Estimate":
+        """The same estimate through a monotonic function."""
+        low, high = (None, None) if self.low is None else sorted(map(function, self.ends))
+        expected = None if self.expected is None else function(self.expected)
+        return Estimate(function(self.value), low, high, self.source, expected)
+
+
+class Versus(NamedTuple):
+    baseline: str
+    ratio: Estimate
+    verdict: str
+
+
+class Point(NamedTuple):
+    name: str
+    experiment: str
+    axes: dict[str, int | str]
+    working_set_bytes: int
+    level: str
+    unit: str
+    state: str  # stable, unstable or disturbed
+    metrics: dict[str, Estimate]
+    versus: Versus | None
+    tags: dict[str, str]
+
+    @property
+    def cost(self) -> Estimate:
+        return self.metrics[self.unit]
+
+    def number(self, axis: str) -> int:
+        return int(self.axes[axis])
+
+    def other_axes(self, *known: str) -> tuple[tuple[str, int | str], ...]:
+        return tuple((name, value) for name, value in self.axes.items() if name not in known)
+
+
+class Quantity(NamedTuple):
+    name: str
+    unit: str
+    estimate: Estimate
+
+
+class Finding(NamedTuple):
+    id: str
+    experiment: str
+    text: str
+    verdict: str
+    headline: bool
+    ratio: Estimate | None
+    baseline: str
+    candidate: str
+    quantities: list[Quantity]
+
+
+class Claim(NamedTuple):
+    id: str
+    number: int
+    group: str
+    text: str
+    verdict: str
+    condition: str
+    evidence: str
+    criterion: str
+    points: list[str]
+
+
+class Field(NamedTuple):
+    name: str
+    type: str
+    offset: int
+    size: int
+    hot: bool
+
+
+class Array(NamedTuple):
+    size: int
+    fields: tuple[Field, ...]
+
+
+class Layout(NamedTuple):
+    type: str
+    variant: str
+    shift: int
+    arrays: tuple[Array, ...]
+
+
+class Cache(NamedTuple):
+    name: str
+    size: int
+
+
+class Counter(NamedTuple):
+    status: str
+    reason: str
+    event: str
+    fidelity: str
+
+
+@dataclass(eq=False)
+class Run:
+    label: str  # unique within a report
+    file: str
+    date: str
+    arch: str
+    cpu: str
+    line_bytes: int
+    page_bytes: int
+    mhz: float
+    caches: list[Cache]
+    emulated: bool
+    optimised: bool
+    complete: bool
+    noise_floor: Estimate | None
+    details: dict[str, str]  # the other plain values of the context, as text
+    counters: dict[str, Counter]
+    layouts: list[Layout]
+    skipped: list[tuple[str, str]]
+    warnings: list[str]
+    points: dict[str, Point]
+    findings: dict[str, Finding]
+    claims: dict[str, Claim]
+    index: int = 0  # its place in the report, which chooses its colour and marker
+
+    @cached_property
+    def experiments(self) -> dict[str, list[Point]]:
+        return group(self.points.values(), lambda point: point.experiment)
+
+    def state_of(self, finding: Finding) -> str:
+        """The worse state of the finding's two points."""
+        names = finding.baseline, finding.candidate
+        states = {self.points[name].state for name in names if name in self.points}
+        return next((state for state in ("disturbed", "unstable") if state in states), "stable")

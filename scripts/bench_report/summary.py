@@ -1,0 +1,252 @@
+"""The tables that the page and the Markdown share: machines, findings, changes and claims."""
+
+from collections.abc import Callable
+
+from bench_report import words
+from bench_report.changes import Change
+from bench_report.penalties import Penalty, subject
+from bench_report.result import Claim, Finding, Run, distinct, group
+from bench_report.table import Cell, Table
+
+_CLAIM_VERDICTS = {"fails": "does not hold", "conditional": "holds only when"}
+_ABSENT = Cell("–", "not measured", "absent")
+
+
+def _by_machine(runs: list[Run], facts: dict[str, Callable[[Run], str]]) -> Table:
+    rows = [[Cell(name), *(Cell(fact(run)) for run in runs)] for name, fact in facts.items()]
+    rows = [row for row in rows if any(cell.text for cell in row[1:])]
+    return Table("", ["", *(run.label for run in runs)], rows)
+
+
+def _detail(key: str) -> Callable[[Run], str]:
+    return lambda run: run.details.get(key, "")
+
+
+def _caches(run: Run) -> str:
+    sizes = ", ".join(f"{cache.name} {words.size(cache.size)}" for cache in run.caches)
+    measured = run.details.get("caches_source") == "measured"
+    return (sizes or "unknown") + (" (from the latency curve)" if measured else "")
+
+
+def _counters(run: Run) -> str:
+    counted = [name for name, counter in run.counters.items() if counter.status == "counted"]
+    return words.listing(counted) or "none: cycles are estimated, misses and splits modelled"
+
+
+def _stability(run: Run) -> str:
+    states = group(run.points.values(), lambda point: point.state)
+    shaky = (f"{len(states[s]):,} {s}" for s in ("unstable", "disturbed") if s in states)
+    return words.joined(f"{len(run.points):,} measured", *shaky)
+
+
+def machines(runs: list[Run]) -> Table:
+    def core(run: Run) -> str:
+        kind = run.details.get("core_kind")
+        clock = f"{run.mhz / 1000:.2f} GHz" if run.mhz else ""
+        return words.joined(
+            run.arch, run.details.get("isa", ""), clock, f"{kind} core" if kind else ""
+        )
+
+    return _by_machine(
+        runs,
+        {
+            "Processor": lambda run: run.cpu,
+            "Core": core,
+            "Caches": _caches,
+            "Line, page": lambda run: f"{words.size(run.line_bytes)}, {words.size(run.page_bytes)}",
+            "Counters": _counters,
+            "Points": _stability,
+        },
+    )
+
+
+def settings(runs: list[Run]) -> Table:
+    def huge_pages(run: Run) -> str:
+        share = run.details.get("huge_page_share")
+        return f"{float(share):.0%} of those asked for" if share else ""
+
+    def missing(run: Run) -> str:
+        lacking = [name for name, counter in run.counters.items() if counter.status != "counted"]
+        reasons = group(
+            lacking, lambda name: run.counters[name].reason or run.counters[name].status
+        )
+        return "; ".join(f"{words.listing(names)}: {why}" for why, names in reasons.items())
+
+    def floor(run: Run) -> str:
+        return words.interval(run.noise_floor, lambda v: f"{v:.3f}×") if run.noise_floor else ""
+
+    plain = "program version arguments engine effort seed compiler compiler_flags kernel governor"
+    return _by_machine(
+        runs,
+        {
+            "File": lambda run: run.file,
+            "Date": lambda run: run.date,
+            **{words.sentence(words.spaced(key)): _detail(key) for key in plain.split()},
+            "Hypervisor": _detail("hypervisor"),
+            "CPUs": _detail("num_cpus"),
+            "Huge pages": huge_pages,
+            "A point against itself": floor,
+            "Not counted": missing,
+        },
+    )
+
+
+def cautions(runs: list[Run]) -> list[str]:
+    """What a reader must know before trusting any number."""
+    notes = []
+    for run in runs:
+        own = list(run.warnings)
+        if not run.complete:
+            own.insert(0, "The run was interrupted. This report shows what it had measured.")
+        if not run.optimised:
+            own.insert(0, "The program was built without optimisation, so its times mean nothing.")
+        if run.emulated:
+            own.insert(0, "This run was emulated, so its times say nothing about any hardware.")
+        notes += [f"{run.label}: {note}" if len(runs) > 1 else note for note in own]
+    return notes
+
+
+def skipped(runs: list[Run]) -> Table:
+    rows = [
+        [Cell(run.label), Cell(reason), Cell(words.listing((name for name, _ in own), most=4))]
+        for run in runs
+        for reason, own in group(run.skipped, lambda entry: entry[1]).items()
+    ]
+    return Table("Skipped", ["Machine", "Reason", "Points"], rows)
+
+
+def _ratio(run: Run, finding: Finding, *extra: str) -> Cell:
+    if finding.ratio is None:
+        return Cell("")
+    state = run.state_of(finding)
+    detail = words.joined(words.interval(finding.ratio), *extra, "" if state == "stable" else state)
+    return Cell(f"{words.number(finding.ratio.value)}×", detail, finding.verdict)
+
+
+def findings(run: Run, chosen: list[Finding]) -> Table:
+    rows = [[Cell(f.text), _ratio(run, f), Cell(f.verdict, tone=f.verdict)] for f in chosen]
+    return Table("", ["Finding", "Cost ratio", "Verdict"], rows)
+
+
+def _penalty(run: Run, finding: Finding | None) -> Cell:
+    if finding is None:
+        return _ABSENT
+    extra = []
+    if point := run.points.get(finding.candidate):
+        extra.append(f"{words.number(point.metrics['cycles'].value)} cycles")
+        if finding.id.endswith("_vector") and "width" in point.axes:
+            extra.append(f"{point.axes['width']} bytes wide")
+    return _ratio(run, finding, finding.verdict, *extra)
+
+
+def penalty_tables(runs: list[Run], rows: list[Penalty]) -> list[Table]:
+    """Disagreements first. The list always starts with that table, even if it is empty."""
+
+    def kind(row: Penalty) -> str:
+        if len(row.findings) == 1:
+            return "Found on one machine only"
+        return "Where they disagree" if row.disagreement else "Alike, or too noisy to tell apart"
+
+    def cells(row: Penalty) -> list[Cell]:
+        own = (_penalty(run, row.findings.get(run)) for run in runs)
+        spread = words.times(row.spread) if len(row.findings) > 1 else ""
+        return [Cell(words.sentence(row.subject)), *own, Cell(spread)]
+
+    header = ["Cost over the baseline", *(run.label for run in runs), "Spread"]
+    parts = {"Where they disagree": [], **group(rows, kind)}
+    return [Table(title, header, list(map(cells, own))) for title, own in parts.items()]
+
+
+def quantities(runs: list[Run]) -> Table:
+    """The findings that are sizes, distances and latencies."""
+    cells: dict[str, dict[Run, Cell]] = {}
+    for run in runs:
+        for finding in run.findings.values():
+            for name, unit, estimate in finding.quantities:
+                write = words.size if unit == "bytes" else words.plain
+                text = write(estimate.value) + ("" if unit == "bytes" else f" {unit}")
+                row = words.sentence(f"{subject(run, finding)}: {words.spaced(name)}")
+                detail = words.joined(words.interval(estimate, write), estimate.source)
+                cells.setdefault(row, {})[run] = Cell(text, detail)
+    rows = [[Cell(row), *(own.get(run, _ABSENT) for run in runs)] for row, own in cells.items()]
+    return Table("Sizes and latencies", ["", *(run.label for run in runs)], rows)
+
+
+def one_sided(runs: list[Run]) -> list[str]:
+    """Sentences on what not every machine has."""
+
+    def features(run: Run) -> dict[str, list[str]]:
+        points = run.points.values()
+        axes = distinct(item for point in points for item in point.axes.items())
+        optional = ("kind", "pages", "node", "op", "placement")
+        return {
+            "experiments": list(run.experiments),
+            "structs": [str(value) for axis, value in axes if axis == "type"],
+            "widths": [f"{value} bytes" for axis, value in axes if axis == "width"],
+            "settings": [f"{axis}:{value}" for axis, value in axes if axis in optional],
+            "caches": [cache.name for cache in run.caches],
+            "counters": [name for name, c in run.counters.items() if c.status == "counted"],
+        }
+
+    owners: dict[tuple[str, str], list[str]] = {}
+    for run in runs:
+        for kind, names in features(run).items():
+            for name in names:
+                owners.setdefault((kind, name), []).append(run.label)
+    notes = []
+    for labels, own in group(owners, lambda feature: tuple(owners[feature])).items():
+        if len(labels) < len(runs):
+            kinds = group(own, lambda feature: feature[0]).items()
+            parts = (
+                f"{kind} ({words.listing(name for _, name in names)})" for kind, names in kinds
+            )
+            notes.append(f"Only on {words.listing(labels)}: {'; '.join(parts)}.")
+    return notes
+
+
+def changes(runs: list[Run], rows: list[Change]) -> Table:
+    def cells(row: Change) -> list[Cell]:
+        factor = Cell("")
+        if row.factor:
+            detail = words.joined(words.spaced(row.what), words.interval(row.factor))
+            factor = Cell(f"{row.factor.value - 1:+.0%}", detail)
+        pair = _ratio(runs[0], row.before), _ratio(runs[1], row.after)
+        return [
+            Cell(words.sentence(row.subject)),
+            *pair,
+            factor,
+            Cell(row.verdict, "", row.verdict),
+        ]
+
+    header = ["Finding", runs[0].label, runs[1].label, "Change", "Verdict"]
+    return Table("", header, list(map(cells, rows)))
+
+
+def tally(rows: list[Change]) -> str:
+    verdicts = group(rows, lambda row: row.verdict)
+    kinds = ("slower", "faster", "same", "inconclusive")
+    parts = words.listing(f"{len(verdicts.get(kind, []))} {kind}" for kind in kinds)
+    return f"Of {words.counted(len(rows), 'finding')} in both runs: {parts}."
+
+
+def claim_verdict(claim: Claim | None) -> Cell:
+    if claim is None:
+        return _ABSENT
+    condition = claim.condition if claim.verdict == "conditional" else ""
+    return Cell(_CLAIM_VERDICTS.get(claim.verdict, claim.verdict), condition, claim.verdict)
+
+
+def all_claims(runs: list[Run]) -> list[Claim]:
+    first = {key: claim for run in reversed(runs) for key, claim in run.claims.items()}
+    return sorted(first.values(), key=lambda claim: claim.number)
+
+
+def claims(runs: list[Run]) -> Table:
+    rows = [
+        [Cell(f"{claim.number}. {claim.text}" if claim.number else claim.text)]
+        + [claim_verdict(run.claims.get(claim.id)) for run in runs]
+        + ([Cell(claim.evidence)] if len(runs) == 1 else [])
+        for claim in all_claims(runs)
+    ]
+    header = [run.label for run in runs] if len(runs) > 1 else ["Verdict", "Evidence"]
+    return Table("", ["Rule", *header], rows)
