@@ -1,4 +1,11 @@
 splitline_library(inspect
   SOURCES
-    process.cpp
-  USES layout_model text)
+    process.cpp tokens.cpp type_names.cpp compile_commands.cpp
+    sources.cpp c_source.cpp go_source.cpp rust_source.cpp input.cpp user_struct.cpp
+    advice.cpp declaration.cpp json_view.cpp console_view.cpp commands.cpp
+  USES layout_dwarf text nlohmann_json::nlohmann_json)
+
+if(TARGET app)
+  add_executable(bench_struct main.cpp)
+  target_link_libraries(bench_struct PRIVATE inspect app CLI11::CLI11)
+endif()

@@ -54,7 +54,9 @@ const Shape& Types::shape_of(const Die& type, Language language) {
 
 std::optional<uint64_t> Types::ask(const Question& question) {
   if (questions_ == nullptr || question.type.empty()) return std::nullopt;
-  return (*questions_)[question];
+  const std::optional<uint64_t> answer = (*questions_)[question];
+  // gcc says 0 for an empty [[no_unique_address]] member.
+  return answer == 0 && question.kind != Question::size_as_base ? std::nullopt : answer;
 }
 
 void Types::forget_if_large() {

@@ -1,0 +1,263 @@
+#include <fmt/format.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+
+#include "bench/inspect/compile_commands.h"
+#include "bench/inspect/sources.h"
+#include "bench/inspect/type_names.h"
+#include "bench/text/text.h"
+#include "layouts/dwarf/elf_file.h"
+
+namespace splitline::inspect {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+bool is_cpp_source(const fs::path& file) {
+  static const std::set<std::string> kEndings{".cpp", ".cc",  ".cxx", ".c++", ".cp",
+                                              ".hpp", ".hh",  ".hxx", ".h++", ".ipp",
+                                              ".inl", ".tpp", ".tcc", ".ii"};
+  return file.extension() == ".C" || kEndings.contains(text::lower(file.extension().string()));
+}
+
+void extend(Words& words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+}
+
+bool is_clang(Words compiler) {
+  compiler.emplace_back("--version");
+  return run_command({compiler}).output.find("clang") != std::string::npos;
+}
+
+// One way to compile the user's file.
+struct Driver {
+  Words compiler;
+  Words flags;
+  bool cpp = false;
+  bool clang = false;
+  fs::path source;
+
+  // Compiles `text` as if it followed the user's file.
+  Outcome compile(const TempDir& scratch, const std::string& name, const std::string& text,
+                  const Words& own_flags) const {
+    Words words = compiler;
+    extend(words, flags);
+    extend(words, own_flags);
+    if (cpp) words.emplace_back("-fno-access-control");
+    extend(words,
+           {"-w", "-fno-lto", "-fdiagnostics-color=never", "-include", source, "-c", "-o",
+            scratch.path() / (name + ".o"), "-x", cpp ? "c++" : "c", scratch.write(name, text)});
+    return run_command({words});
+  }
+};
+
+void aim_at_target(Driver& driver, const std::string& target, bool chosen_by_user) {
+  utsname host{};
+  uname(&host);
+  if (target.empty() || (target == host.machine && !driver.clang)) return;
+  const std::string triple = targets().at(target).gnu;
+  const std::string cross = triple + (driver.cpp ? "-g++" : "-gcc");
+  const std::string clang = driver.cpp ? "clang++" : "clang";
+  if (!driver.clang && !chosen_by_user && is_installed(cross)) {
+    driver.compiler = {cross};
+  } else if (!driver.clang && target == "i386" && host.machine == std::string("x86_64")) {
+    driver.flags.emplace_back("-m32");
+  } else if (driver.clang || (!chosen_by_user && is_installed(clang))) {
+    if (!driver.clang) driver.compiler = {clang};
+    driver.clang = true;
+    driver.flags.push_back("--target=" + triple);
+  } else if (!chosen_by_user) {
+    throw std::invalid_argument(
+        fmt::format("--target {} needs {} or clang. Install one, or name "
+                    "a cross compiler with --compiler.",
+                    target, cross));
+  }
+}
+
+Driver driver_for(const SourceJob& job, const std::optional<BuildEntry>& entry, bool cpp) {
+  Driver driver{.compiler = split_command(job.options.compiler),
+                .cpp = cpp,
+                .source = fs::absolute(job.source)};
+  const bool chosen_by_user = !driver.compiler.empty();
+  if (entry) {
+    driver.flags = entry->flags;
+    if (is_cpp_source(entry->file) != cpp) {
+      std::erase_if(driver.flags,
+                    [](const std::string& flag) { return flag.starts_with("-std="); });
+    } else if (driver.compiler.empty() && !entry->compiler.empty()) {
+      driver.compiler = {entry->compiler};
+    }
+    // The project's -march belongs to its own architecture.
+    if (!job.options.target.empty()) {
+      std::erase_if(driver.flags, [](const std::string& flag) { return flag.starts_with("-m"); });
+    }
+  }
+  if (driver.compiler.empty()) driver.compiler = words_of_variable(cpp ? "CXX" : "CC");
+  if (driver.compiler.empty()) driver.compiler = {cpp ? "c++" : "cc"};
+  driver.clang = is_clang(driver.compiler);
+  aim_at_target(driver, job.options.target, chosen_by_user);
+  extend(driver.flags, job.options.flags);
+  // These would hide which files are the user's own.
+  std::erase_if(driver.flags, [](const std::string& flag) {
+    return flag.find("-prefix-map=") != std::string::npos;
+  });
+  return driver;
+}
+
+// The languages to try, as "is it C++". A .h file may be either.
+std::vector<bool> languages_of(const SourceJob& job, const std::optional<BuildEntry>& entry) {
+  const Words& flags = job.options.flags;
+  for (size_t i = 0; i < flags.size(); ++i) {
+    const std::string flag =
+        flags[i] == "-x" && i + 1 < flags.size() ? "-x" + flags[i + 1] : flags[i];
+    if (flag.starts_with("-x") || flag.starts_with("-std="))
+      return {flag.find("++") != std::string::npos};
+  }
+  if (is_cpp_source(job.source)) return {true};
+  if (job.source.extension() == ".c") return {false};
+  if (entry && is_cpp_source(entry->file)) return {true, false};
+  return {false, true};
+}
+
+// The files in a rule written by -MMD, which leaves out system headers.
+std::set<std::string> own_files(std::string rule) {
+  std::string escaped;
+  for (size_t i = 0; i < rule.size(); ++i) {
+    if (rule[i] == '\\' && rule[i + 1] == '\n') ++i;
+    if (rule[i] == '$' && rule[i + 1] == '$') ++i;
+    if (rule[i] == '\'' || rule[i] == '"') escaped += '\\';
+    escaped += rule[i];
+  }
+  std::set<std::string> files;
+  std::error_code ignored;
+  for (const std::string& file : split_command(escaped))
+    files.insert(fs::weakly_canonical(file, ignored));
+  return files;
+}
+
+// A line that defines an array whose size, less one, is the answer; empty if the names are unfit.
+std::string probe_line(const layouts::Question& question, size_t number, bool cpp) {
+  const std::string type = replace_qualifier(question.type, "(anonymous namespace)::", "");
+  if (!is_plain_type_text(type) || !is_plain_type_text(question.member + "_")) return "";
+  std::string before;
+  std::string value;
+  switch (question.kind) {
+    case layouts::Question::type_align:
+      value = fmt::format("{}({})", cpp ? "alignof" : "_Alignof", type);
+      break;
+    case layouts::Question::member_align:
+      value = fmt::format("__alignof__((({}*)0)->{})", type, question.member);
+      break;
+    case layouts::Question::size_as_base:
+      before = fmt::format("struct splitline_{} : {} {{ char splitline_end; }}; ", number, type);
+      value = fmt::format("__builtin_offsetof(splitline_{}, splitline_end)", number);
+      break;
+  }
+  return fmt::format("{}char splitline_answer_{}[1 + {}];", before, number, value);
+}
+
+void answer_with(const Driver& driver, const TempDir& scratch, layouts::Questions& questions) {
+  Words lines;
+  std::vector<std::optional<uint64_t>*> answers;
+  for (auto& [question, answer] : questions) {
+    lines.push_back(probe_line(question, lines.size(), driver.cpp));
+    answers.push_back(&answer);
+  }
+  // Not every type can be named from outside. Lines that fail go unanswered.
+  for (int attempt = 0; attempt < 4; ++attempt) {
+    const Outcome outcome =
+        driver.compile(scratch, "questions", fmt::format("{}\n", fmt::join(lines, "\n")),
+                       {"-g0", driver.clang ? "-ferror-limit=0" : "-fmax-errors=0"});
+    for (const size_t line : lines_mentioned(outcome.errors, scratch.path() / "questions")) {
+      if (line - 1 < lines.size()) lines[line - 1].clear();
+    }
+    if (!outcome.ok) continue;
+    layouts::ElfFile::for_each(scratch.path() / "questions.o", [&](const layouts::ElfFile& object) {
+      object.for_each_symbol([&](std::string_view name, uint64_t size) {
+        constexpr std::string_view kPrefix = "splitline_answer_";
+        if (!name.starts_with(kPrefix)) return;
+        const size_t number = std::strtoull(name.data() + kPrefix.size(), nullptr, 10);
+        if (number < answers.size()) *answers[number] = size - 1;
+      });
+    });
+    return;
+  }
+}
+
+Outcome compile_types(const Driver& driver, const SourceJob& job) {
+  Words flags{"-g2",
+              "-gdwarf-5",
+              "-gno-split-dwarf",
+              "-fno-eliminate-unused-debug-types",
+              "-MMD",
+              "-MF",
+              job.scratch.path() / "types.d"};
+  if (driver.cpp)
+    flags.emplace_back(driver.clang ? "-fstandalone-debug" : "-femit-class-debug-always");
+  std::string text = "int splitline_unit;\n";  // without a definition there may be no unit at all
+  if (driver.cpp && !job.instance.empty()) {
+    text += fmt::format("typedef {0} {1};\n{1}* splitline_use[sizeof({1})];\n", job.instance,
+                        kInstanceAlias);
+  }
+  return driver.compile(job.scratch, "types", text, flags);
+}
+
+Compiled compiled_by(const Driver& driver, const SourceJob& job) {
+  Compiled compiled{.binary = job.scratch.path() / "types.o", .flags = driver.flags};
+  std::set<std::string> own = own_files(read_text(job.scratch.path() / "types.d"));
+  own.insert(fs::canonical(job.source));
+  compiled.is_own = [own](const std::string&, const std::string& file) {
+    std::error_code ignored;
+    return !file.empty() && own.contains(fs::weakly_canonical(file, ignored));
+  };
+  compiled.answer = [driver, scratch = &job.scratch](layouts::Questions& questions) {
+    answer_with(driver, *scratch, questions);
+  };
+  if (driver.cpp) compiled.cxx = driver.compiler;
+  return compiled;
+}
+
+}  // namespace
+
+bool is_c_family_source(const fs::path& file) {
+  return is_cpp_source(file) || file.extension() == ".c" ||
+         text::lower(file.extension().string()) == ".h";
+}
+
+Compiled compile_c_family(const SourceJob& job) {
+  const std::optional<BuildEntry> entry =
+      find_build_entry(job.source, job.options.compile_commands);
+  std::string compiler;
+  std::string errors;  // of the attempt that came closest
+  for (const bool cpp : languages_of(job, entry)) {
+    Driver driver = driver_for(job, entry, cpp);
+    const bool has_standard =
+        std::any_of(driver.flags.begin(), driver.flags.end(),
+                    [](const std::string& flag) { return flag.starts_with("-std="); });
+    Outcome outcome = compile_types(driver, job);
+    if (!outcome.ok && cpp && !has_standard) {
+      driver.flags.emplace_back("-std=gnu++2a");
+      outcome = compile_types(driver, job);
+    }
+    if (outcome.ok) {
+      Compiled compiled = compiled_by(driver, job);
+      if (entry) {
+        compiled.notes.push_back(fmt::format("compiled with the flags of {} in {}",
+                                             entry->file.filename().string(),
+                                             entry->database.string()));
+      }
+      return compiled;
+    }
+    if (compiler.empty() || outcome.errors.size() < errors.size()) {
+      compiler = driver.compiler.back();
+      errors = outcome.errors;
+    }
+  }
+  throw_compile_error(job.source, compiler, errors,
+                      "Mend the source, or give its flags after `--` (such as -- -Iinclude "
+                      "-std=c++20), or name the folder of compile_commands.json with -p.");
+}
+
+}  // namespace splitline::inspect
