@@ -99,6 +99,7 @@ void add_run_flags(CLI::App& app, RunOptions& options) {
       ->group(group);
   app.add_option("--results-dir", options.results_dir, "The folder of the new file (results)")
       ->type_name("DIR")
+      ->take_last()
       ->group(group);
   app.add_option("--benchmark_out_format", options.out_format, "The saved file's format")
       ->transform(one_of({"json", "csv"}))

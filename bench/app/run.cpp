@@ -8,6 +8,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 
 #include "bench/app/measurement.h"
 #include "bench/app/request.h"
@@ -110,7 +111,12 @@ void explain(const std::vector<Experiment>& experiments, const Plan& plan, Resul
 bool save(const Destination& destination, const std::string& content, const std::string& stem,
           const std::string& extension, std::string& report) {
   try {
-    report = "Saved " + text::printable(destination.save(content).string());
+    const std::string path = destination.save(content).string();
+    report = "Saved " + text::printable(path);
+    // scripts/bench.sh learns the path this way, as a pipe on standard error would hide the
+    // progress.
+    if (const char* note = std::getenv("SPLITLINE_SAVED_PATH_FILE"))
+      std::ofstream(note) << path << '\n';
     return true;
   } catch (const std::runtime_error& error) {
     report = fmt::format("error: {} ", error.what());

@@ -58,18 +58,31 @@ class Sampler {
   }
 
  private:
+  // An interval on a count takes six samples of its group. Core-bound points get them from more
+  // rounds, and the others, whose warm-up is the dear part, from more passes in each visit. Where
+  // that would add over half to the run, the groups share the rounds instead.
   bool first_rounds() {
-    const int turn = stopwatch_.rounds_per_turn();
-    const int turns = std::max<int>(kFewestSamples, (schedule_.rounds + turn - 1) / turn);
-    std::vector<bool> all(subjects_.size(), true);
+    const int groups = stopwatch_.counter_groups();
+    const int turns = std::max<int>(kFewestSamples, (schedule_.rounds + groups - 1) / groups);
     std::vector<bool> core_bound(subjects_.size());
+    double plain_work = 0;
+    double counting_work = 0;
     for (size_t i = 0; i < subjects_.size(); ++i) {
+      const double work = work_of(subjects_[i]);
       core_bound[i] = subjects_[i].unit == Unit::Cycles;
-      expected_work_ += work_of(subjects_[i]) * turns * (core_bound[i] ? turn : 1);
+      plain_work += work * schedule_.rounds;
+      counting_work +=
+          turns * (core_bound[i] ? groups * work
+                                 : work + 3 * (groups - 1) * stopwatch_.run_ns(subjects_[i]));
+      expected_work_ += work * turns * (core_bound[i] ? groups : 1);
     }
+    every_group_ = groups > 1 && counting_work <= 1.5 * plain_work;
+    const int rounds = every_group_ ? turns * groups : std::max(schedule_.rounds, groups);
+    if (!every_group_) expected_work_ = plain_work;
     expected_work_ *= 1 + schedule_.extra_share / 2;
-    while (round_ < turns * turn) {
-      if (!go_round(round_ % turn == 0 ? all : core_bound)) return false;
+    const std::vector<bool> all(subjects_.size(), true);
+    while (round_ < rounds) {
+      if (!go_round(every_group_ && round_ % groups != 0 ? core_bound : all)) return false;
     }
     return true;
   }
@@ -138,7 +151,8 @@ class Sampler {
     bool switched = true;
     for (int tries = 0; tries < 2 && (switched || !sample); ++tries) {
       const auto workload = subject.point->open(surroundings_.place(*subject.point, random_));
-      sample = stopwatch_.take(subject, *workload, round_);
+      sample =
+          stopwatch_.take(subject, *workload, round_, every_group_ && subject.unit != Unit::Cycles);
       const uint64_t before = std::exchange(switches_, clock_.context_switches());
       switched = switches_ != before;
     }
@@ -146,7 +160,7 @@ class Sampler {
     subject.spent_ns += static_cast<double>(end - start);
     if (sample) {
       window_.push_back({&subject, subject.samples.size(), switched});
-      subject.samples.push_back(*sample);
+      subject.samples.push_back(std::move(*sample));
     }
     if (end - window_start_ > kLoadWindowNs) close_window();
   }
@@ -164,7 +178,7 @@ class Sampler {
     window_start_ = clock_.now_ns();
   }
 
-  // A guess at a visit's nanoseconds, for the progress bar alone.
+  // A guess at a visit's nanoseconds, for planning the passes and for the progress bar.
   [[nodiscard]] double work_of(const Subject& subject) const {
     const uint64_t warmed =
         warm_up_bytes(subject.expectation.working_set_bytes, surroundings_.last_cache_bytes);
@@ -186,6 +200,7 @@ class Sampler {
   std::vector<Group> groups_;
   std::mt19937_64 random_;
   int round_ = 0;
+  bool every_group_ = false;
   double expected_work_ = 0;
   double done_work_ = 0;
   uint64_t switches_ = 0;

@@ -52,7 +52,7 @@ Stopwatch::Stopwatch(Clock& clock, const TimerQuality& timer, Counters* counters
   probe_cycle_ns();
 }
 
-int Stopwatch::rounds_per_turn() const {
+int Stopwatch::counter_groups() const {
   return counters_ == nullptr ? 1 : static_cast<int>(counters_->groups().size());
 }
 
@@ -163,13 +163,15 @@ void Stopwatch::select(size_t group) {
   cycles_index_ = index < names.size() ? std::optional(index) : std::nullopt;
 }
 
-std::optional<Sample> Stopwatch::take(Subject& subject, Workload& workload, int round) {
-  const int groups = rounds_per_turn();
+std::optional<Sample> Stopwatch::take(Subject& subject, Workload& workload, int round,
+                                      bool every_group) {
+  const int groups = counter_groups();
   if (counters_ != nullptr) select(round % groups);
   warm_up(subject, workload);
 
   std::optional<Sample> sample;
-  const int passes = subject.unit == Unit::Cycles ? 1 : groups;
+  decltype(Sample::counts) counts;
+  const int passes = every_group ? groups : 1;
   for (int pass = 0; pass < passes; ++pass) {
     if (pass > 0) select((round + pass) % groups);
     const Attempt best = best_attempt(subject, workload);
@@ -179,17 +181,17 @@ std::optional<Sample> Stopwatch::take(Subject& subject, Workload& workload, int 
     for (size_t i = 0; best.counts && i < counters_->groups()[group_].size(); ++i) {
       // Stray events in the shorter run can push the difference of a true 0 below it.
       const double count = std::max((*best.counts)[i], 0.0) / operations;
-      subject.counts[counters_->groups()[group_][i]].push_back(count);
+      counts.emplace_back(counters_->groups()[group_][i], count);
     }
     if (sample) continue;
     const bool counted = best.cycle_ns == 0;
     const double cycles = counted ? (*best.counts)[*cycles_index_] : difference_ns / best.cycle_ns;
     if (cycles <= 0) continue;
-    subject.cycles_counted = counted && (subject.samples.empty() || subject.cycles_counted);
-    sample = {round, difference_ns / operations, cycles / operations, operations};
+    sample = {round, difference_ns / operations, cycles / operations, operations, false, counted};
     subject.iterations = iterations_for(run_ns(subject), subject.iterations, best.twice_ns / 2);
   }
   if (subject.point->wide_vectors) last_wide_vector_at_ = clock_.now_ns();
+  if (sample) sample->counts = std::move(counts);
   return sample;
 }
 

@@ -14,8 +14,10 @@ class Stopwatch {
   // `counters` may be null. `patience` multiplies the length of every timed run.
   Stopwatch(Clock& clock, const TimerQuality& timer, Counters* counters, double patience = 1);
 
-  // Adds to the subject's counts. Nothing where no attempt gave a positive difference.
-  std::optional<Sample> take(Subject& subject, Workload& workload, int round);
+  // Counts the round's group of events, or with further passes every group. Nothing where no
+  // attempt gave a positive difference.
+  std::optional<Sample> take(Subject& subject, Workload& workload, int round,
+                             bool every_group = false);
 
   // How long N iterations of this subject should last.
   [[nodiscard]] double run_ns(const Subject& subject) const;
@@ -23,9 +25,8 @@ class Stopwatch {
   // The length of a cycle now, from the clock probe.
   double probe_cycle_ns();
 
-  // The rounds that a core-bound point needs before each counter group has had a turn. The others
-  // count every group in one visit, as their warm-up costs more than the passes.
-  [[nodiscard]] int rounds_per_turn() const;
+  // 1 where nothing is counted.
+  [[nodiscard]] int counter_groups() const;
 
  private:
   struct Attempt {

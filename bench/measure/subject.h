@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +16,8 @@ struct Sample {
   double cycles = 0;
   uint64_t operations = 0;
   bool disturbed = false;
+  bool cycles_counted = false;
+  std::vector<std::pair<std::string_view, double>> counts;  // named by the Counters
 };
 
 // A point while it is being measured.
@@ -29,8 +30,6 @@ struct Subject {
   std::optional<size_t> correction;
 
   std::vector<Sample> samples;
-  std::map<std::string, std::vector<double>, std::less<>> counts;  // per operation
-  bool cycles_counted = false;
   uint64_t iterations = 0;  // N; 0 until the first visit finds it
   double spent_ns = 0;
 

@@ -32,8 +32,13 @@ void add_model(const char* name, double value, PointResult& result) {
 
 void add_counts_and_model(const Subject& subject, PointResult& result) {
   const Point& point = *subject.point;
-  for (const auto& [name, counts] : subject.counts) {
-    result.metrics.try_emplace(name, Metric{estimate(counts), Source::Counted});
+  std::map<std::string_view, std::vector<double>> counted;
+  for (const Sample& sample : subject.samples) {
+    if (sample.disturbed && !result.disturbed) continue;
+    for (const auto& [name, count] : sample.counts) counted[name].push_back(count);
+  }
+  for (const auto& [name, counts] : counted) {
+    result.metrics.try_emplace(std::string(name), Metric{estimate(counts), Source::Counted});
   }
   if (point.bytes_per_operation > 0) {
     const Metric& ns = result.metrics.at("ns");
@@ -68,10 +73,12 @@ PointResult summarise_cost(const std::vector<Subject>& subjects, size_t index) {
                                      [](const Sample& sample) { return !sample.disturbed; });
   result.disturbed = clean < std::min(kFewestSamples, subject.samples.size());
   result.rounds.reserve(subject.samples.size());
+  bool cycles_counted = true;
   for (const Sample& sample : subject.samples) {
     if (sample.disturbed && !result.disturbed) continue;
     result.rounds.push_back({sample.round, sample.ns, sample.cycles});
     result.operations += sample.operations;
+    cycles_counted &= sample.cycles_counted;
   }
   const bool corrected = subject.correction.has_value();
   if (corrected) {
@@ -79,9 +86,8 @@ PointResult summarise_cost(const std::vector<Subject>& subjects, size_t index) {
   }
   result.metrics["ns"] = {estimate_of(result.rounds, &RoundCost::ns),
                           corrected ? Source::Estimated : Source::Timed};
-  result.metrics["cycles"] = {
-      estimate_of(result.rounds, &RoundCost::cycles),
-      subject.cycles_counted && !corrected ? Source::Counted : Source::Estimated};
+  result.metrics["cycles"] = {estimate_of(result.rounds, &RoundCost::cycles),
+                              cycles_counted && !corrected ? Source::Counted : Source::Estimated};
   result.stable =
       !result.disturbed && result.cost().relative_half_width() <= stable_half_width(result.unit);
   return result;

@@ -85,14 +85,14 @@
   begin \kind
   fill_values
   begin_loop
-  .rept 16
+  .rept 24
     access \way, \width, 4, 5, [x2]
     access \way, \width, 6, 7, [x2]
     access \way, \width, 5, 4, [x2]
     access \way, \width, 7, 6, [x2]
   .endr
   end_loop
-  end_kernel \family, \kind, \width, 64
+  end_kernel \family, \kind, \width, 96
 .endm
 
 .macro strided family, way, width

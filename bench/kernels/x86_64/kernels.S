@@ -111,15 +111,16 @@
   end \family, PLAIN, 8, 128
 .endm
 
+// 96 divides evenly among two, three or four ports.
 .macro repeated family, access, width
   begin \width
   fill_value
   begin_loop
-  .rept 64
+  .rept 96
     \access \width, (%r8)
   .endr
   end_loop
-  end \family, PLAIN, \width, 64
+  end \family, PLAIN, \width, 96
 .endm
 
 .macro strided family, access, width
