@@ -13,4 +13,4 @@ if(compiler_flags MATCHES "-fsanitize|--coverage")
 endif()
 
 add_executable(bench_all bench_all.cpp)
-target_link_libraries(bench_all PRIVATE app)
+target_link_libraries(bench_all PRIVATE app claims)

@@ -3,6 +3,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "bench/app/run.h"
+#include "bench/claims/claims.h"
 #include "bench/experiments/registry.h"
 
 namespace {
@@ -24,9 +25,22 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   app.footer(kExamples);
   RunOptions options;
   add_run_flags(app, options);
+  bool claims = false;
+  app.add_flag("--claims", claims, "Run only what the rules of thumb need, and print each verdict");
   return run_program(app, argc, argv, [&] {
     Suite suite{"bench_all", {argv + 1, argv + argc}};
-    suite.experiments = [](const Machine&) { return built_in_experiments(); };
+    suite.experiments = [](const Machine&) {
+      std::vector<Experiment> experiments = built_in_experiments();
+      for (Experiment& added : claim_experiments()) experiments.push_back(std::move(added));
+      return experiments;
+    };
+    suite.finish = [claims](Result& result) {
+      if (claims || has_claim_experiments(result)) add_claims(result);
+    };
+    if (claims) {
+      suite.selection = claim_points;
+      suite.summary = claims_summary;
+    }
     return run_suite(suite, options);
   });
 }

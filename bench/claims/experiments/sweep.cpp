@@ -1,0 +1,79 @@
+#include "bench/claims/experiments/sweep.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <stdexcept>
+
+namespace splitline::claims {
+namespace {
+
+std::vector<uint64_t> scales_of(const Sweep& sweep, const Planner& planner) {
+  const Series& series = sweep.series;
+  std::vector<uint64_t> scales{series.small, series.large};
+  if (sweep.every_scale || planner.effort() == Effort::Thorough) {
+    scales = grid(series.small, series.large);
+  }
+  scales = planner.numbers(series.axis, scales);
+  std::sort(scales.begin(), scales.end());
+  scales.erase(std::unique(scales.begin(), scales.end()), scales.end());
+  return scales;
+}
+
+void check_scale(const Sweep& sweep, uint64_t scale) {
+  if (std::has_single_bit(scale) && scale >= sweep.least && scale <= sweep.most) return;
+  throw std::invalid_argument(fmt::format("{} takes a power of two from {} to {} as '{}', not {}",
+                                          sweep.series.experiment, sweep.least, sweep.most,
+                                          sweep.series.axis, scale));
+}
+
+void plan_sweep(const Sweep& sweep, Planner& planner) {
+  const Series& series = sweep.series;
+  const std::vector<uint64_t> scales = scales_of(sweep, planner);
+  std::vector<std::string> known;
+  known.reserve(sweep.forms.size());
+  for (const Form& form : sweep.forms) known.push_back(form.word);
+  const std::vector<std::string> wanted = planner.words("form", known, known);
+
+  for (const uint64_t scale : scales) {
+    for (const Form& form : sweep.forms) {
+      if (std::find(wanted.begin(), wanted.end(), form.word) == wanted.end()) continue;
+      const std::string name = series.point(scale, form.word);
+      const std::string baseline = sweep.baseline == Sweep::Baseline::FirstForm
+                                       ? series.point(scale, known.front())
+                                       : series.point(scales.front(), form.word);
+      planner.add(series.axes(scale, form.word), [&](Point& point) {
+        check_scale(sweep, scale);
+        form.fill(point, scale);
+        if (name != baseline) point.baseline = baseline;
+      });
+      if (scale != scales.back() || name == baseline || form.subject.empty()) continue;
+      const std::string at = sweep.baseline == Sweep::Baseline::FirstForm
+                                 ? fmt::format("{} {}", series.axis, scale)
+                                 : fmt::format("{} {} over {}", series.axis, scale, scales.front());
+      planner.compare({fmt::format("{}_{}", series.experiment, form.word),
+                       fmt::format("{}{} ({})", sweep.model_of.empty() ? "" : "In a model of Go, ",
+                                   form.subject, at),
+                       baseline, name});
+    }
+  }
+}
+
+}  // namespace
+
+Experiment to_experiment(const Sweep& sweep) {
+  const auto label = [sweep](Result& result) {
+    for (PointResult& point : result.points) {
+      if (point.experiment == sweep.series.experiment && !sweep.model_of.empty()) {
+        point.tags["model_of"] = sweep.model_of;
+      }
+    }
+  };
+  return {std::string(sweep.series.experiment),
+          {std::string(sweep.series.axis), "form"},
+          [sweep](Planner& planner) { plan_sweep(sweep, planner); },
+          label};
+}
+
+}  // namespace splitline::claims
