@@ -1,6 +1,5 @@
 """The HTML page."""
 
-import base64
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from bench_report.figures import data, heading
 from bench_report.figures.model import Figure
 from bench_report.penalties import penalties
 from bench_report.result import Finding, Run, distinct, group
+from bench_report.svg import data_uri
 from bench_report.table import Table
 
 _MOST_CELLS = 60_000
@@ -39,10 +39,7 @@ def _pictures(figures: list[Figure], svgs: dict[str, bytes]) -> list[Picture]:
         room -= cells[name]
         if room < 0:
             tables[name] = []
-    return [
-        Picture(figure, base64.b64encode(svgs[figure.name]).decode(), tables[figure.name])
-        for figure in figures
-    ]
+    return [Picture(figure, data_uri(svgs[figure.name]), tables[figure.name]) for figure in figures]
 
 
 def _section_of(run: Run, finding: Finding) -> str:

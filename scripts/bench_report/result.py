@@ -71,6 +71,11 @@ class Point(NamedTuple):
         return tuple((name, value) for name, value in self.axes.items() if name not in known)
 
 
+def worst_state(points: Iterable[Point]) -> str:
+    states = {point.state for point in points}
+    return next((state for state in ("disturbed", "unstable") if state in states), "stable")
+
+
 class Quantity(NamedTuple):
     name: str
     unit: str
@@ -162,8 +167,10 @@ class Run:
     def experiments(self) -> dict[str, list[Point]]:
         return group(self.points.values(), lambda point: point.experiment)
 
+    def baseline_of(self, point: Point) -> Point | None:
+        return self.points.get(point.versus.baseline) if point.versus else None
+
     def state_of(self, finding: Finding) -> str:
         """The worse state of the finding's two points."""
         names = finding.baseline, finding.candidate
-        states = {self.points[name].state for name in names if name in self.points}
-        return next((state for state in ("disturbed", "unstable") if state in states), "stable")
+        return worst_state(self.points[name] for name in names if name in self.points)

@@ -124,7 +124,10 @@ def _ratio(run: Run, finding: Finding, *extra: str) -> Cell:
 
 
 def findings(run: Run, chosen: list[Finding]) -> Table:
-    rows = [[Cell(f.text), _ratio(run, f), Cell(f.verdict, tone=f.verdict)] for f in chosen]
+    rows = [
+        [Cell(f.text), _ratio(run, f), Cell(f.verdict, "", f.verdict) if f.ratio else Cell("")]
+        for f in chosen
+    ]
     return Table("", ["Finding", "Cost ratio", "Verdict"], rows)
 
 
@@ -153,7 +156,8 @@ def penalty_tables(runs: list[Run], rows: list[Penalty]) -> list[Table]:
         return [Cell(words.sentence(row.subject)), *own, Cell(spread)]
 
     header = ["Cost over the baseline", *(run.label for run in runs), "Spread"]
-    parts = {"Where they disagree": [], **group(rows, kind)}
+    parts: dict[str, list[Penalty]] = {"Where they disagree": []}
+    parts |= group(rows, kind)
     return [Table(title, header, list(map(cells, own))) for title, own in parts.items()]
 
 

@@ -30,7 +30,7 @@ def plain(value: float) -> str:
 
 
 def times(ratio: float) -> str:
-    return number(ratio, 3 if 0.995 <= ratio < 1.5 else 2) + "×"
+    return (f"{ratio:.2f}" if 0.1 <= ratio < 1 else number(ratio)) + "×"
 
 
 def _binary(value: float, units: Sequence[str]) -> str:

@@ -1,7 +1,7 @@
 """Ranges, ticks and the frame of a panel."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from matplotlib import rcParams
@@ -12,6 +12,8 @@ from bench_report.draw.sheet import LEADING, SMALL, Box, Place, Sheet
 from bench_report.figures.model import Mark, Scale
 
 Tick = tuple[float, str]
+
+_OVERHANG = 0.35  # of a label beyond its panel, in ems
 
 
 class Range(NamedTuple):
@@ -46,7 +48,9 @@ class Range(NamedTuple):
         )
         ladders = [[m * 10.0**p for p in powers for m in ms] for ms in ((1, 2, 5), (1, 3))]
         ladders = ladders if base == 10 else []
-        if self.kind == "ratio":
+        if base == 10 and len(self._inside(ladders[0])) < 3:
+            ladders.insert(0, [m * 10.0**p for p in powers for m in (1, 2, 3, 5, 7)])
+        elif self.kind == "ratio":
             ladders.insert(1, [4.0**p for p in range(-12, 13)])
         ladders += [[float(base) ** p for p in powers if p % n == 0] for n in (1, 2, 3, 4, 5, 10)]
         choices = [ticks for ticks in map(self._inside, ladders) if len(ticks) >= 2]
@@ -85,16 +89,6 @@ def value_range(marks: Iterable[Mark], scale: Scale, margin: float = 0.07) -> Ra
     return Range(min(0, low) - top * margin / 2, top, False, scale.kind)
 
 
-def spaced_out(sheet: Sheet, ticks: list[Tick], place: Callable[[float], float]) -> list[Tick]:
-    """Drops each tick whose label would touch that of an earlier one."""
-    kept: list[Tick] = []
-    for value, label in ticks:
-        room = sheet.measure(label) / 2 + 0.45 * sheet.em
-        if all(abs(place(value) - place(v)) > room + sheet.measure(t) / 2 for v, t in kept):
-            kept.append((value, label))
-    return kept
-
-
 class Frame(NamedTuple):
     """A panel's box and the ranges along its sides."""
 
@@ -125,15 +119,28 @@ class Frame(NamedTuple):
             style = {"linestyles": rcParams["grid.linestyle"], "alpha": rcParams["grid.alpha"]}
             self.sheet.strokes(lines, rcParams["grid.color"], rcParams["grid.linewidth"], **style)
 
+    def _label_middle(self, value: float, label: str) -> float:
+        inset = self.sheet.measure(label) / 2 - _OVERHANG * self.sheet.em
+        return min(max(self.x(value), self.box.left + inset), self.box.right - inset)
+
+    def _spaced_out(self, ticks: list[Tick]) -> list[Tick]:
+        """Drops each tick whose label would touch that of an earlier one."""
+        kept: dict[Tick, tuple[float, float]] = {}
+        for tick in ticks:
+            x, half = self._label_middle(*tick), self.sheet.measure(tick[1]) / 2
+            if all(abs(x - at) > half + own + 0.45 * self.sheet.em for at, own in kept.values()):
+                kept[tick] = x, half
+        return list(kept)
+
     def x_ticks(self, ticks: list[Tick] | None = None) -> list[Tick]:
         """The given ticks that fit, or the most of the range's own that all fit."""
         if ticks:
-            return spaced_out(self.sheet, ticks, self.x)
+            return self._spaced_out(ticks)
         for most in range(min(9, int(self.box.width / (2.2 * self.sheet.em))), 2, -1):
             own = self.xs.ticks(most)
-            if spaced_out(self.sheet, own, self.x) == own:
+            if self._spaced_out(own) == own:
                 return own
-        return spaced_out(self.sheet, self.xs.ticks(2), self.x)
+        return self._spaced_out(self.xs.ticks(2))
 
     def sides(self, x_ticks: list[Tick], y_ticks: list[Tick], boxed: bool = False) -> None:
         sheet, box = self.sheet, self.box
@@ -145,9 +152,9 @@ class Frame(NamedTuple):
         ]
         tick = 0.28 * sheet.em
         for value, label in x_ticks:
-            x, half = self.x(value), sheet.measure(label) / 2
+            x = self.x(value)
             lines.append([(x, box.bottom), (x, box.bottom + tick)])
-            middle = min(x, sheet.right + sheet.left / 2 - half)
+            middle = self._label_middle(value, label)
             sheet.text(middle, box.bottom + 0.9 * sheet.em, label, SMALL, sheet.soft, "center")
         for value, label in y_ticks:
             y = self.y(value)

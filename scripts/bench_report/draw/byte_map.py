@@ -7,6 +7,7 @@ from bench_report.draw.sheet import Box, Key, Sheet, blend, is_dark
 from bench_report.figures.model import Block, ByteMap, BytePlot, Look
 
 _ROW = 1.35
+_GAP = 0.15
 _COLD = "#D5DAE0"
 _NEXT = "#F3F5F7"
 _MOST_BOUNDARIES = 64
@@ -60,7 +61,12 @@ def _array(sheet: Sheet, plot: BytePlot, variant: ByteMap, blocks: list[Block]) 
     rows = 1
     for block in blocks:
         for row, column, length in _pieces(block, plot.row_bytes):
-            box = Box(sheet.left + column * byte, sheet.y + row * height, length * byte, height)
+            box = Box(
+                sheet.left + column * byte,
+                sheet.y + row * height,
+                length * byte,
+                height - _GAP * sheet.em,
+            )
             shapes[block.kind].append(box.corners)
             rows = max(rows, row + 1)
             label = sheet.fit(block.label, box.width - 1.5, 0.75)
@@ -70,7 +76,12 @@ def _array(sheet: Sheet, plot: BytePlot, variant: ByteMap, blocks: list[Block]) 
                 ink = "white" if is_dark(fills[block.kind]) else "black"
                 if sheet.measure(label, 0.75) < box.width:
                     sheet.text(
-                        box.left + box.width / 2, box.top + height / 2, label, 0.75, ink, "center"
+                        box.left + box.width / 2,
+                        box.top + box.height / 2,
+                        label,
+                        0.75,
+                        ink,
+                        "center",
                     )
     for kind, own in shapes.items():
         edge = {"next": _COLD, "padding": blend(sheet.ink, sheet.paper, 0.45)}.get(
@@ -82,6 +93,9 @@ def _array(sheet: Sheet, plot: BytePlot, variant: ByteMap, blocks: list[Block]) 
     step = 1 if lines <= _MOST_BOUNDARIES else lines
     xs = [sheet.left + sheet.width * line / lines for line in range(0, lines + 1, step)]
     sheet.strokes(
-        [[(x, sheet.y), (x, sheet.y + rows * height)] for x in xs], sheet.ink, 1, zorder=2
+        [[(x, sheet.y), (x, sheet.y + rows * height - _GAP * sheet.em)] for x in xs],
+        sheet.ink,
+        1,
+        zorder=2,
     )
     sheet.y += rows * height

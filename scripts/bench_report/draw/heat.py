@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib import colormaps, rcParams
 from matplotlib.colors import to_rgba
 from matplotlib.image import BboxImage
-from matplotlib.transforms import Bbox, TransformedBbox
+from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
 
 from bench_report.draw.axis import Frame, Range, columns_for, fitted, panel_titles
 from bench_report.draw.sheet import Box, Key, Sheet, is_dark, state_keys
@@ -17,7 +17,9 @@ _SHADES = 128
 
 
 def _image(sheet: Sheet, box: Box, pixels: object) -> None:
-    place = TransformedBbox(Bbox([[box.left, box.bottom], [box.right, box.top]]), sheet.points)
+    """The first row of pixels goes at the bottom."""
+    upright = Bbox([[box.left, -box.bottom], [box.right, -box.top]])
+    place = TransformedBbox(upright, Affine2D().scale(1, -1) + sheet.points)
     image = BboxImage(place, interpolation="nearest", origin="lower", zorder=1)
     image.set_data(pixels)
     sheet.figure.add_artist(image)

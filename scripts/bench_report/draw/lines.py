@@ -23,11 +23,12 @@ def draw(sheet: Sheet, plot: LinePlot) -> None:
         keys.append(Key("the model's expectation", Look("", "", (0.6, 2.4))))
     sheet.legend(keys + state_keys(mark.state for mark in marks))
 
-    crowded = max(len(panel.series) for panel in plot.panels) > 4
+    crowded = any(len(panel.series) > 4 or panel.gap for panel in plot.panels)
     columns = columns_for(len(plot.panels), int(sheet.width / ((20 if crowded else 14) * em)))
     if len(plot.panels) == 4 and columns > 2:
         columns = 2
-    height = min(max(0.52 * sheet.width / columns, 8 * em), 17 * em)
+    aspect = 0.36 if any(panel.gap for panel in plot.panels) else 0.55
+    height = min(max(aspect * sheet.width / columns, 7 * em), 16 * em)
     shared = value_range(marks, plot.panels[0].y) if plot.share_y else None
     ranges = [shared or value_range(_marks([panel]), panel.y) for panel in plot.panels]
     ticks = [own.ticks(int(height / (1.35 * em))) for own in ranges]
@@ -36,7 +37,9 @@ def draw(sheet: Sheet, plot: LinePlot) -> None:
     gap = 1.3 * em if shared else gutter + 0.9 * em
     width = (sheet.right - 0.5 * em - left - gap * (columns - 1)) / columns
     lefts = [left + column * (width + gap) for column in range(columns)]
-    xs = [mark.x for mark in marks]
+    xs = [mark.x for mark in marks] + [x for panel in plot.panels for x, _ in panel.ticks]
+    xs += [shade.end for panel in plot.panels for shade in panel.shades]
+    x_range = fitted(xs, plot.x, 0.025)
 
     top = sheet.y
     for first in range(0, len(plot.panels), columns):
@@ -44,9 +47,6 @@ def draw(sheet: Sheet, plot: LinePlot) -> None:
         panel_titles(sheet, [panel.title for panel in row], lefts, width)
         sheet.skip(_STRIP * max(len(panel.levels) for panel in row))
         for column, panel in enumerate(row):
-            own_xs = [mark.x for mark in _marks([panel])] + [x for x, _ in panel.ticks]
-            own_xs += [shade.end for shade in panel.shades]
-            x_range = fitted(own_xs if panel.ticks else xs, plot.x, 0.025)
             box = Box(lefts[column], sheet.y, width, height)
             frame = Frame(sheet, box, x_range, ranges[first + column])
             frame.grid([frame.level(value) for value, _ in ticks[first + column]])

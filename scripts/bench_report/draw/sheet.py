@@ -4,6 +4,7 @@ matplotlib's layout engines and axes' ticks take several times as long as the dr
 the sheet measures text and places everything once.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -22,6 +23,9 @@ from bench_report.figures.model import Look
 
 Place = tuple[float, float]
 Colour = str | tuple[float, ...]
+
+# A number stays with its unit.
+_BREAK = re.compile(r"(?<!\d) +| +(?!(?:ns|cycles|bytes|[KMG]?i?B|GB/s)\b)")
 
 SMALL = 0.85
 LEADING = 1.3
@@ -102,7 +106,7 @@ class Sheet:
         lines: list[str] = []
         space = self.measure("n n", scale, bold) - self.measure("nn", scale, bold)
         used = width
-        for word in text.split():
+        for word in _BREAK.split(text.strip()) if text.strip() else []:
             length = self.measure(word, scale, bold)
             if length > width:
                 word = self.fit(word, width, scale, bold)

@@ -74,7 +74,8 @@ def plan(runs: list[Run]) -> list[Figure]:
 
 
 def _figures(name: str, points: Points, comparing: bool) -> Iterator[Figure]:
-    if known := EXPERIMENTS.get(name):
+    if name in EXPERIMENTS:
+        known = EXPERIMENTS[name]
         if fitting := where(points, known.fits):
             yield from known.figures(name, fitting, comparing)
         points = where(points, lambda point: not known.fits(point))

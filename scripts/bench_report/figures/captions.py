@@ -1,14 +1,13 @@
 """The small print of a figure: whose numbers they are, and how each was obtained."""
 
 from bench_report import words
-from bench_report.figures.common import metric_name
+from bench_report.figures.common import RATIOS, metric_name
 from bench_report.figures.model import Drawing, Figure, HeatPlot, LinePlot, Reading
 from bench_report.result import Run, distinct, group
 
 _SOURCES = {
     "estimated": "estimated from a clock probe",
     "modelled": "modelled from the addresses",
-    "counted": "counted",
 }
 
 
@@ -37,41 +36,45 @@ def _names(labels: list[str]) -> str:
 def _machines(runs: list[Run], all_runs: list[Run]) -> str:
     if len(all_runs) == 1:
         names = words.joined(*map(words.shortened, distinct([runs[0].label, runs[0].cpu])))
-        return f"{names} ({runs[0].arch}{'' if runs[0].complete else ', interrupted run'})."
+        return (
+            words.joined(names, runs[0].arch, "" if runs[0].complete else "interrupted run") + "."
+        )
     if len(runs) < len(all_runs):
         return f"Only for {_names([run.label for run in runs])}."
     return ""
 
 
+def _measured(reading: Reading) -> str:
+    """A ratio is as good as the costs that it divides."""
+    if reading.metric in RATIOS:
+        return "ns" if reading.estimate.source == "timed" else "cycles"
+    return reading.metric
+
+
 def _source(reading: Reading) -> str:
     source = reading.estimate.source
-    text = _SOURCES.get(source, source)
-    if reading.metric in ("ratio", "speed_up"):
-        return "of times" if source == "timed" else f"of cycles {text}"
-    counter = reading.run.counters.get(reading.metric)
+    counter = reading.run.counters.get(_measured(reading))
     if source == "counted" and counter and counter.event:
         caveat = f", {counter.fidelity}" if counter.fidelity in ("proxy", "generic") else ""
         return f"counted ({counter.event}{caveat})"
-    return text
+    return _SOURCES.get(source, source)
 
 
 def _sources(readings: list[Reading]) -> list[str]:
     """One sentence for each way of measuring, naming the machines only where they differ."""
     ways = {}
-    for metric, own in group(readings, lambda r: r.metric).items():
+    for metric, own in group(readings, _measured).items():
         samples = {(r.run, r.estimate.source): r for r in own}.values()
         sources = {
             source: distinct(r.run.label for r in of_source)
             for source, of_source in group(samples, _source).items()
         }
-        if len(distinct(map(tuple, sources.values()))) == 1:
+        if len({frozenset(labels) for labels in sources.values()}) == 1:
             ways[metric] = " or ".join(sources)
         else:
-            ways[metric] = "; ".join(f"{way} on {_names(on)}" for way, on in sources.items())
+            ways[metric] = ", ".join(f"{way} on {_names(on)}" for way, on in sources.items())
     return [
         words.sentence(f"{words.listing(map(metric_name, metrics))} {way}.")
-        if metrics != ["ns"]
-        else "Timed."
         for way, metrics in group(ways, ways.__getitem__).items()
     ]
 

@@ -7,17 +7,17 @@ from typing import NamedTuple
 from bench_report import words
 from bench_report.figures import looks
 from bench_report.figures.model import Levels, LinePlot, Panel, Reading, Scale, Series
-from bench_report.result import Estimate, Point, Run, distinct, group
+from bench_report.result import Estimate, Point, Run, distinct, group, worst_state
 
 # The points of one experiment, for each run that has any.
 Points = dict[Run, list[Point]]
 
-# Ratios this close to 1 count as no difference, as in the stored verdicts.
-INDIFFERENCE = 0.02
+RATIOS = ("ratio", "speed_up")
+
+_ALIKE = 1.15
 
 METRIC_NAMES = {
-    "ns": "time",
-    "bytes_per_second": "bandwidth",
+    "ns": "nanoseconds",
     "gb_per_second": "bandwidth",
     "l1d_miss": "L1 misses",
     "l2_miss": "L2 misses",
@@ -25,8 +25,6 @@ METRIC_NAMES = {
     "dtlb_miss": "TLB misses",
     "split_load": "split loads",
     "split_store": "split stores",
-    "ratio": "ratios",
-    "speed_up": "speed-ups",
 }
 
 
@@ -35,7 +33,10 @@ def metric_name(metric: str) -> str:
 
 
 def read(run: Run, point: Point, metric: str) -> Reading:
-    return Reading(run, point, metric, point.metrics[metric], point.state)
+    estimate = point.metrics[metric]
+    return Reading(
+        run, point, metric, estimate, "stable" if estimate.source == "modelled" else point.state
+    )
 
 
 def read_all(points: Points, metric: str) -> list[Reading]:
@@ -54,8 +55,8 @@ def read_ratio(run: Run, point: Point, baseline: Point | None) -> Reading | None
         ratio = Estimate(cost.value / base.value)
     else:
         return None
-    state = baseline.state if "disturbed" in baseline.state or point.state == "stable" else ""
-    return Reading(run, point, "ratio", ratio._replace(source=cost.source), state or point.state)
+    state = worst_state([point, baseline])
+    return Reading(run, point, "ratio", ratio._replace(source=cost.source), state)
 
 
 def split_by(points: Points, key: Callable[[Point], str]) -> dict[str, Points]:
@@ -96,10 +97,12 @@ class Typical(NamedTuple):
     """A figure for a title."""
 
     value: float
-    stable: bool = True
+    doubt: str = ""  # unstable, disturbed or inconclusive
+    least: float | None = None  # of a range that ends at `value`
 
     def text(self, write: Callable[[float], str] = words.times) -> str:
-        return write(self.value) + ("" if self.stable else " (unstable)")
+        amount = words.span([self.least or self.value, self.value], write)
+        return f"{amount} ({self.doubt})" if self.doubt else amount
 
 
 def steady(readings: Iterable[Reading]) -> list[Reading]:
@@ -108,9 +111,40 @@ def steady(readings: Iterable[Reading]) -> list[Reading]:
     return [reading for reading in everything if reading.state == "stable"] or everything
 
 
+def _doubt(reading: Reading) -> str:
+    return "" if reading.state == "stable" else reading.state
+
+
+def exactly(reading: Reading) -> Typical:
+    """One reading, and the stored verdict's doubt if it is a ratio."""
+    versus = reading.point.versus if reading.metric in RATIOS else None
+    undecided = versus is not None and versus.verdict == "inconclusive"
+    return Typical(reading.estimate.value, "inconclusive" if undecided else _doubt(reading))
+
+
 def typical(readings: Iterable[Reading]) -> Typical:
     chosen = steady(readings)
-    return Typical(median(r.estimate.value for r in chosen), chosen[0].state == "stable")
+    return Typical(median(r.estimate.value for r in chosen), _doubt(chosen[0]))
+
+
+def extent(readings: Iterable[Reading]) -> Typical:
+    """The median where the readings are alike, else their range: a median would hide a peak."""
+    chosen = steady(readings)
+    values = sorted(r.estimate.value for r in chosen)
+    if values[-1] <= _ALIKE * values[0]:
+        return typical(chosen)
+    return Typical(values[-1], _doubt(chosen[0]), values[0])
+
+
+def representative(readings: list[Reading], axis: str) -> int:
+    """The size or count that stands for one machine's readings in one cache level.
+
+    It is the one that the stored findings quote; else the middle one, and in DRAM the largest.
+    """
+    quoted = {finding.candidate for finding in readings[0].run.findings.values()}
+    values = sorted({r.point.number(axis) for r in readings})
+    usual = values[-1 if readings[0].point.level == "DRAM" else (len(values) - 1) // 2]
+    return max((r.point.number(axis) for r in readings if r.point.name in quoted), default=usual)
 
 
 def across(
@@ -119,15 +153,32 @@ def across(
     """One figure, each machine's, or the extremes of many machines."""
     if not comparing:
         return next(iter(values.values())).text(write)
-    named = {run: f"{v.text(write)} on {words.shortened(run.label)}" for run, v in values.items()}
+    texts = {run: values[run].text(write) for run in sorted(values, key=lambda run: run.index)}
+    named = {run: f"{text} on {words.shortened(run.label)}" for run, text in texts.items()}
+    if len(values) > 1 and len(set(texts.values())) == 1:
+        return f"{texts.popitem()[1]} on {'both' if len(values) == 2 else f'all {len(values)}'}"
     if len(values) <= 2:
         return words.listing(named.values())
     ordered = sorted(values, key=lambda run: values[run].value)
     return f"from {named[ordered[0]]} to {named[ordered[-1]]}"
 
 
-def typical_by_run(readings: Iterable[Reading]) -> dict[Run, Typical]:
-    return {run: typical(own) for run, own in group(readings, lambda r: r.run).items()}
+def by_place(costs: Mapping[str, Mapping[Run, Typical]], comparing: bool) -> str:
+    """As in "2.00× in L1 and 1.05× from DRAM"."""
+    texts = {place: across(own, comparing) for place, own in costs.items()}
+    if comparing:
+        return "; ".join(f"{text} {place}" for place, text in texts.items())
+    return words.listing(f"{text} {place}" for place, text in texts.items())
+
+
+def in_level(level: str) -> str:
+    return "from DRAM" if level == "DRAM" else f"in {level}"
+
+
+def by_run(
+    readings: Iterable[Reading], summarise: Callable[[list[Reading]], Typical] = typical
+) -> dict[Run, Typical]:
+    return {run: summarise(own) for run, own in group(readings, lambda r: r.run).items()}
 
 
 def line_plot(
@@ -135,7 +186,7 @@ def line_plot(
     comparing: bool,
     x: Scale,
     y: Scale,
-    x_axis: str,
+    place: Callable[[Reading], int],
     panel: Callable[[Reading], str],
     series: Callable[[Reading], str],
 ) -> LinePlot:
@@ -149,7 +200,7 @@ def line_plot(
             if comparing:
                 dashes = look.dashes if len(names) > 1 else looks.of_machine(run).dashes
                 look = looks.of_machine(run)._replace(dashes=dashes)
-            marks = [r.at(r.point.number(x_axis), x_text(x, r.point.number(x_axis))) for r in own]
+            marks = [r.at(place(r), _x_text(x, place(r))) for r in own]
             marks.sort(key=lambda mark: mark.x)
             lines.append(Series(words.joined(run.label if comparing else "", name), look, marks))
         panels.append(Panel(title, lines, y))
@@ -165,5 +216,9 @@ def line_plot(
     return LinePlot(x, y.label, panels, legend, share_y=True)
 
 
-def x_text(scale: Scale, value: int) -> str:
-    return words.size(value) if scale.kind == "bytes" and value % 512 == 0 else f"{value:,}"
+def along(axis: str) -> Callable[[Reading], int]:
+    return lambda reading: reading.point.number(axis)
+
+
+def _x_text(scale: Scale, value: int) -> str:
+    return words.size(value) if scale.kind == "bytes" and value % 1024 == 0 else f"{value:,}"

@@ -7,22 +7,22 @@ from bench_report.figures.common import (
     Points,
     Typical,
     across,
+    along,
+    by_run,
+    exactly,
     line_plot,
     read_all,
     read_ratio,
     shared_unit,
-    steady,
     typical,
-    typical_by_run,
     unit_name,
 )
 from bench_report.figures.model import Figure, Reading, Scale, Shade
 from bench_report.result import group
 
 
-def _worst_by_run(ratios: list[Reading]) -> list[Reading]:
-    runs = group(ratios, lambda r: r.run).values()
-    return [max(steady(own), key=lambda r: r.estimate.value) for own in runs]
+def _worst(ratios: list[Reading]) -> Typical:
+    return exactly(max(ratios, key=lambda r: r.estimate.value))
 
 
 def sharing_figures(experiment: str, points: Points, comparing: bool) -> Iterator[Figure]:
@@ -43,7 +43,7 @@ def sharing_figures(experiment: str, points: Points, comparing: bool) -> Iterato
 
     x = Scale("Distance between the threads' counters in bytes", "bytes", log=True)
     y = Scale(f"{unit_name(unit)} per update", log=True)
-    plot = line_plot(readings, comparing, x, y, "distance", panel, lambda _: "")
+    plot = line_plot(readings, comparing, x, y, distance, panel, lambda _: "")
     line = min(run.line_bytes for run in points)
     nearest = min(map(distance, readings))
     if 0 < nearest < line:
@@ -62,7 +62,7 @@ def sharing_figures(experiment: str, points: Points, comparing: bool) -> Iterato
     if near:
         cases = group(near, panel)
         case = max(cases.values(), key=lambda c: (len({r.run for r in c}), typical(c).value))
-        cost = across(typical_by_run(case), comparing)
+        cost = across(by_run(case, lambda own: exactly(min(own, key=distance))), comparing)
         title = f"Sharing a line costs {cost} ({panel(case[0])})"
     yield Figure(
         experiment,
@@ -86,6 +86,9 @@ def stride_figures(experiment: str, points: Points, comparing: bool) -> Iterator
             (stride(reading) - reading.run.line_bytes).bit_count() == 1
         )
 
+    def nominal(reading: Reading) -> int:
+        return stride(reading) - reading.run.line_bytes * padded(reading)
+
     def family(reading: Reading) -> str:
         if padded(reading):
             return "one line more"
@@ -96,9 +99,9 @@ def stride_figures(experiment: str, points: Points, comparing: bool) -> Iterator
         return words.joined(words.counted(reading.point.number("count"), "element"), others)
 
     readings.sort(key=lambda r: (r.point.number("count"), padded(r)))
-    x = Scale("Stride in bytes", "bytes", log=True)
+    x = Scale("Stride in bytes, before any added line", "bytes", log=True)
     plot = line_plot(
-        readings, comparing, x, Scale("Cycles per hop", log=True), "stride", panel, family
+        readings, comparing, x, Scale("Cycles per hop", log=True), nominal, panel, family
     )
     relief = {
         (r.run, panel(r), stride(r) - r.run.line_bytes): r.point for r in readings if padded(r)
@@ -106,12 +109,12 @@ def stride_figures(experiment: str, points: Points, comparing: bool) -> Iterator
     ratios = [
         read_ratio(r.run, r.point, relief.get((r.run, panel(r), stride(r)))) for r in readings
     ]
-    worst = typical_by_run(_worst_by_run([ratio for ratio in ratios if ratio]))
+    worst = by_run(filter(None, ratios), _worst)
     subject = "Latency of a random chase against the distance between elements"
     title = subject
     if worst:
         title = (
-            f"Beside one line more, a power-of-two stride costs at most {across(worst, comparing)}"
+            f"Against one line more, the worst power-of-two stride costs {across(worst, comparing)}"
         )
     yield Figure(
         experiment,
@@ -125,31 +128,33 @@ def stride_figures(experiment: str, points: Points, comparing: bool) -> Iterator
 
 
 def aliasing_figures(experiment: str, points: Points, comparing: bool) -> Iterator[Figure]:
-    readings = read_all(points, "cycles")
-    plot = line_plot(
-        readings,
-        comparing,
-        Scale("Distance between the store and the load in bytes"),
-        Scale("Cycles per store and load"),
-        "distance",
-        lambda r: words.axis_values(r.point.other_axes("distance")),
-        lambda _: "",
-    )
-    usual = typical_by_run(readings)
-    peaks = {
-        r.run: Typical(r.estimate.value / usual[r.run].value, r.state == "stable")
-        for r in _worst_by_run(readings)
-        if usual[r.run].value > 0
-    }
-    subject = "A store and an unrelated load, against the distance between them"
+    costs = read_all(points, "cycles")
+    paired = (r for r in costs if r.point.versus)
+    maybe = (read_ratio(r.run, r.point, r.run.baseline_of(r.point)) for r in paired)
+    ratios = [ratio for ratio in maybe if ratio]
+    subject = title = "A store and an unrelated load, against the distance between them"
+    y = Scale("Cycles per store and load")
+    if {r.run for r in ratios} == set(points):
+        bases = {
+            str(base.axes.get("distance")) for r in ratios if (base := r.run.baseline_of(r.point))
+        }
+        y = Scale(f"Cost over {words.listing(sorted(bases))} bytes apart", "ratio", log=True)
+        title = f"At its worst distance, aliasing costs {across(by_run(ratios, _worst), comparing)}"
+        costs = ratios
     yield Figure(
         experiment,
-        f"Over the median, the dearest distance costs {across(peaks, comparing)}"
-        if peaks
-        else subject,
+        title,
         subject,
         "A core that compares only the low 12 bits of two addresses takes a load 4 KiB from a "
-        "store for a dependent one. A peak at 4096 shows that; a flat line shows that it does not.",
-        plot,
-        readings,
+        "store for a dependent one. A peak near 4096 shows that; a flat line shows that it does not.",
+        line_plot(
+            costs,
+            comparing,
+            Scale("Distance between the store and the load in bytes"),
+            y,
+            along("distance"),
+            lambda r: words.axis_values(r.point.other_axes("distance")),
+            lambda _: "",
+        ),
+        costs,
     )

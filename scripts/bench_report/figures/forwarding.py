@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bench_report import words
-from bench_report.figures.common import Points, across, read_all, split_by, typical, typical_by_run
+from bench_report.figures.common import Points, across, by_run, read_all, split_by, typical
 from bench_report.figures.model import Figure, Grid, HeatPlot, Mark, Reading, Scale
 from bench_report.result import Estimate, Point, group
 from bench_report.table import Cell, Table
@@ -92,7 +92,7 @@ def _title(store: str, load: str, readings: list[Reading], comparing: bool) -> s
     classes = group(readings, _class)
     kinds = [kind for kind in ("blocked", "forwarded", "renamed") if kind in classes]
     costs = [
-        across(typical_by_run(classes[kind]), comparing, lambda v: f"{words.number(v)} cycles")
+        across(by_run(classes[kind]), comparing, lambda v: f"{words.number(v)} cycles")
         + f" when {kind}"
         for kind in kinds[: 1 if comparing else 3]
     ]

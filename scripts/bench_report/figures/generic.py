@@ -6,12 +6,13 @@ from bench_report import words
 from bench_report.figures import looks
 from bench_report.figures.common import (
     Points,
+    along,
+    exactly,
     flat,
     line_plot,
     read_all,
     shared_unit,
     split_by,
-    steady,
     unit_name,
 )
 from bench_report.figures.model import Figure, LinePlot, Panel, Reading, RowPlot, Scale, Series
@@ -52,11 +53,12 @@ def figures(experiment: str, points: Points, comparing: bool) -> Iterator[Figure
 
 
 def _title(experiment: str, readings: list[Reading], unit: str, comparing: bool) -> str:
-    ordered = sorted(steady(readings), key=lambda r: r.estimate.value)
+    ordered = sorted(readings, key=lambda r: r.estimate.value)
 
     def case(reading: Reading) -> str:
         machine = words.shortened(reading.run.label) if comparing else ""
-        setting = words.joined(words.axis_values(reading.point.axes.items()), machine)
+        doubt = exactly(reading).doubt
+        setting = words.joined(words.axis_values(reading.point.axes.items()), machine, doubt)
         cost = f"{words.number(reading.estimate.value)} {unit}"
         return f"{cost} ({setting})" if setting else cost
 
@@ -79,7 +81,7 @@ def _lines(
         comparing,
         Scale(label, "number" if not log else "bytes" if in_bytes else "count", log),
         y,
-        x,
+        along(x),
         lambda r: words.axis_values(r.point.other_axes(x, by)),
         lambda r: words.axis_value(by, r.point.axes.get(by, "default")) if by else "",
     )

@@ -5,26 +5,35 @@ from collections.abc import Callable, Iterator
 from bench_report import words
 from bench_report.figures.common import (
     Points,
+    Typical,
     across,
+    along,
+    by_place,
+    by_run,
     cache_levels,
+    exactly,
+    in_level,
     line_plot,
     metric_name,
     read_all,
     read_ratio,
+    representative,
     shared_unit,
-    typical_by_run,
     unit_name,
     where,
 )
 from bench_report.figures.model import Figure, LinePlot, Reading, Scale
-from bench_report.result import Run, distinct, group
+from bench_report.result import Run, group
 
 _SIZE = Scale("Size in bytes", "bytes", log=True)
+_size = along("size")
 
 
-def _with_levels(plot: LinePlot, readings: list[Reading], by: Callable[[Reading], str]) -> LinePlot:
+def _with_levels(
+    plot: LinePlot, readings: list[Reading], by: Callable[[Reading], str], comparing: bool
+) -> LinePlot:
     """Marks the cache edges. Several threads spread over several caches, so they get none."""
-    comparing = any(reading.run.index for reading in readings)
+
     for panel, own in zip(plot.panels, group(readings, by).values(), strict=True):
         for run, (first, *_) in group(own, lambda r: r.run).items():
             if first.point.axes.get("threads", 1) == 1:
@@ -51,19 +60,19 @@ def _penalties(readings: list[Reading]) -> list[Reading]:
 
 def _ends_text(ratios: list[Reading], comparing: bool) -> str:
     """The penalty in the innermost and the outermost level measured."""
-    levels = group(sorted(ratios, key=lambda r: r.point.number("size")), _place)
-    ends = distinct([next(iter(levels)), _place(max(ratios, key=lambda r: r.point.number("size")))])
-    costs = [(place, across(typical_by_run(levels[place]), comparing)) for place in ends]
-    if comparing:
-        return "; ".join(f"{cost} {place}" for place, cost in costs)
-    return words.listing(f"{cost} {place}" for place, cost in costs)
+
+    def quoted(own: list[Reading]) -> Typical:
+        size = representative(own, "size")
+        return exactly(next(r for r in own if _size(r) == size))
+
+    levels = group(ratios, _place)
+    ends = [_place(end(ratios, key=_size)) for end in (min, max)]
+    return by_place({place: by_run(levels[place], quoted) for place in ends}, comparing)
 
 
 def _place(reading: Reading) -> str:
     level = reading.point.level
-    if not level:
-        return f"at {words.size(reading.point.number('size'))}"
-    return "from DRAM" if level == "DRAM" else f"in {level}"
+    return in_level(level) if level else f"at {words.size(_size(reading))}"
 
 
 def _hop(reading: Reading) -> str:
@@ -79,7 +88,7 @@ def latency_figures(experiment: str, points: Points, comparing: bool) -> Iterato
     unit = shared_unit(points, comparing)
     readings = read_all(points, unit)
     y = Scale(f"{unit_name(unit)} per hop", log=True)
-    plot = line_plot(readings, comparing, _SIZE, y, "size", _memory, _hop)
+    plot = line_plot(readings, comparing, _SIZE, y, _size, _memory, _hop)
     usual = [r for r in readings if _memory(r) == _memory(readings[0])]
     ratios = [r for r in _penalties(usual) if _hop(r) == "each hop splits a line"]
     if ratios:
@@ -94,7 +103,7 @@ def latency_figures(experiment: str, points: Points, comparing: bool) -> Iterato
         "Latency of a random pointer chase against its size",
         "Each load waits for the one before it, so the curve steps up where the chain outgrows a "
         "cache. The distance between the curves is what a split adds at that level.",
-        _with_levels(plot, readings, _memory),
+        _with_levels(plot, readings, _memory, comparing),
         readings,
     )
     yield from _latency_causes(experiment, where(points, lambda p: len(p.axes) == 2), comparing)
@@ -110,21 +119,19 @@ def _latency_causes(experiment: str, points: Points, comparing: bool) -> Iterato
     def metric(reading: Reading) -> str:
         return words.sentence(metric_name(reading.metric))
 
-    plot = line_plot(readings, comparing, _SIZE, Scale("Per hop"), "size", metric, _hop)
+    plot = line_plot(readings, comparing, _SIZE, Scale("Per hop"), _size, metric, _hop)
     plot.share_y = False
     plot.panels[0].y = Scale("Per hop", log=True)
-    title = f"A hop takes {words.span(r.estimate.value for r in readings if r.metric == 'cycles')}"
-    title = title.replace("×", "") + " cycles"
+    hops = (r.estimate.value for r in readings if r.metric == "cycles")
+    title = f"A hop takes {words.span(hops, words.number)} cycles"
     if misses:
         largest: dict[Run, Reading] = {
             r.run: r for r in sorted(misses, key=lambda r: (r.run.index, r.point.number("size")))
         }
-        cycles = typical_by_run(
-            r._replace(estimate=r.point.metrics["cycles"]) for r in largest.values()
-        )
-        missed = words.span((r.estimate.value for r in largest.values()), words.plain)
+        cycles = by_run(r._replace(estimate=r.point.metrics["cycles"]) for r in largest.values())
+        missed = words.span((r.estimate.value for r in largest.values()), words.number)
         title = (
-            f"At the largest size an aligned hop has {missed} last-level misses and takes "
+            f"At the largest size an aligned hop misses the last cache {missed} times and takes  "
             + across(cycles, comparing, lambda value: f"{words.number(value)} cycles")
         )
     yield Figure(
@@ -132,7 +139,7 @@ def _latency_causes(experiment: str, points: Points, comparing: bool) -> Iterato
         title,
         "Cycles beside cache misses and split loads, on small pages",
         "Each rise in cycles should line up with a rise in the misses of one cache.",
-        _with_levels(plot, readings, metric),
+        _with_levels(plot, readings, metric, comparing),
         readings,
     )
 
@@ -145,7 +152,7 @@ def bandwidth_figures(experiment: str, points: Points, comparing: bool) -> Itera
     if not readings:
         return
     widest = {
-        run: max(r.point.number("width") for r in own if "kind" not in r.point.axes or len(own) < 2)
+        run: max(r.point.number("width") for r in own if "kind" not in r.point.axes)
         for run, own in group(readings, lambda r: r.run).items()
         if any("kind" not in r.point.axes for r in own)
     }
@@ -160,22 +167,27 @@ def bandwidth_figures(experiment: str, points: Points, comparing: bool) -> Itera
         width = "widest vector" if comparing and is_widest(reading) else ""
         count = point.number("threads")
         team = "all threads" if comparing and count == threads[reading.run] > 1 else ""
-        others = words.axis_values(point.other_axes("size", "width", "offset", "threads"))
+        others = words.axis_values(point.other_axes("size", "width", "offset", "threads", "kind"))
         return words.joined(
             width or f"{point.axes['width']}-byte", others, team or words.counted(count, "thread")
         )
 
     def alignment(reading: Reading) -> str:
         offset = reading.point.number("offset")
-        return f"misaligned by {words.counted(offset, 'byte')}" if offset else "aligned"
+        start = f"misaligned by {words.counted(offset, 'byte')}" if offset else "aligned"
+        return words.joined(str(reading.point.axes.get("kind", "")).replace("_", "-"), start)
 
     readings.sort(key=lambda r: (len(r.point.axes), r.point.number("threads") > 1, is_widest(r)))
     y = Scale("GB/s over all threads", log=True)
-    plot = line_plot(readings, comparing, _SIZE, y, "size", setting, alignment)
+    plot = line_plot(readings, comparing, _SIZE, y, _size, setting, alignment)
     verb = experiment.partition("_")[0]
     ratios = _penalties(readings)
     ratios = [r for r in ratios if is_widest(r) and len(r.point.axes) == 4] or ratios
-    ratios = [r for r in ratios if setting(r) == setting(ratios[0])]
+    ratios = [
+        r
+        for r in ratios
+        if (setting(r), alignment(r)) == (setting(ratios[0]), alignment(ratios[0]))
+    ]
     speeds = words.span((r.estimate.value for r in readings), words.number)
     title = f"{verb.capitalize()} bandwidth is {speeds} GB/s"
     if ratios:
@@ -191,7 +203,7 @@ def bandwidth_figures(experiment: str, points: Points, comparing: bool) -> Itera
         f"{verb.capitalize()} bandwidth against size; higher is better",
         "A buffer is gone through in order, from an aligned and from a misaligned start. Where the "
         "curves meet, the memory level is the limit and alignment no longer matters.",
-        _with_levels(plot, readings, setting),
+        _with_levels(plot, readings, setting, comparing),
         readings,
         remark=f"Widest vector: {widths}." if comparing and widths else "",
     )

@@ -8,11 +8,13 @@ from bench_report.figures import looks
 from bench_report.figures.common import (
     Points,
     across,
+    by_place,
+    by_run,
+    extent,
     read_all,
     read_ratio,
     split_by,
     typical,
-    typical_by_run,
 )
 from bench_report.figures.model import (
     Figure,
@@ -64,14 +66,14 @@ class _OffsetAxis:
     stretch: float
 
     @classmethod
-    def fitting(cls, readings: list[Reading], least_tail: float) -> "_OffsetAxis":
-        line = max(r.run.line_bytes for r in readings)
+    def fitting(cls, readings: list[Reading], line: int, tail_share: float | None) -> "_OffsetAxis":
         tails = [r.run.page_bytes - _offset(r) for r in readings if _offset(r) >= 4 * line]
         if not tails or not all(0 < tail <= 4 * line for tail in tails):
             return cls(line, 0, line, 1)
         heads = [_offset(r) + line - r.run.line_bytes for r in readings if _offset(r) < 4 * line]
         head_end = max(line, max(heads, default=0) + 1)
-        return cls(line, max(tails), head_end, max(1, least_tail * head_end / max(tails)))
+        stretch = tail_share * head_end / max(tails) if tail_share else 1
+        return cls(line, max(tails), head_end, stretch)
 
     @property
     def gap(self) -> int:
@@ -123,35 +125,29 @@ def figures(experiment: str, points: Points, comparing: bool) -> Iterator[Figure
 
 
 def _title(access: str, measure: str, ratios: list[Reading], comparing: bool) -> str:
-    misaligned = [r for r in ratios if _crossing(r) != "aligned"]
-    if not misaligned:
+    widths = group((r for r in ratios if _crossing(r) != "aligned"), _width)
+    if not widths:
         return ""
-    widths = group(misaligned, _width)
     width = min(widths, key=lambda w: (-len({r.run for r in widths[w]}), abs(w - 8)))
     kinds = group(widths[width], _crossing)
     places = {INSIDE: "inside a line", LINE: "across a line", PAGE: "across a page"}
-    shown = [kind for kind in places if kind in kinds]
-    if comparing and len(shown) > 1 and INSIDE in shown:
-        shown.remove(INSIDE)
-    cost = "has" if measure == "latency" else "costs"
-    noun = " the aligned latency" if measure == "latency" else ""
-    parts = [(places[kind], across(typical_by_run(kinds[kind]), comparing)) for kind in shown]
+    costs = {places[k]: by_run(kinds[k], extent) for k in places if k in kinds}
     subject = f"{words.sized(width)} {access}"
+    if measure == "latency":
+        subject += " in a dependent chain"
     if comparing:
-        rest = "".join(f"; {place}, {value}" for place, value in parts[1:])
-        verb = "has its latency raised" if noun else "costs"
-        return words.sentence(f"{subject} {parts[0][0]} {verb} {parts[0][1]}{rest}")
-    texts = [f"{v}{'' if i else noun} {place}" for i, (place, v) in enumerate(parts)]
-    return f"Misaligned, {subject} {cost} {words.listing(texts)}"
+        costs = dict(list(costs.items())[-2:])
+    return f"Misaligned, {subject} costs {by_place(costs, comparing)}"
 
 
 def _cost_plot(readings: list[Reading], access: str, comparing: bool) -> LinePlot:
     runs = sorted(distinct(r.run for r in readings), key=lambda run: run.index)
     relative = len({(run.line_bytes, run.page_bytes) for run in runs}) > 1
+    line = max(run.line_bytes for run in runs)
     y = Scale(f"Cycles per {access}", log=True)
     panels = []
     for width, own in group(readings, _width).items():
-        axis = _OffsetAxis.fitting(own, least_tail=0.3)
+        axis = _OffsetAxis.fitting(own, line, tail_share=0.35)
         series = [
             Series(
                 run.label if comparing else f"{width}-byte",
@@ -205,7 +201,7 @@ def _heat_map(
     grids, rows = [], []
     for run, own in sorted(group(ratios, lambda r: r.run).items(), key=lambda item: item[0].index):
         widths = sorted({_width(r) for r in own})
-        axis = _OffsetAxis.fitting(own, least_tail=0)
+        axis = _OffsetAxis.fitting(own, run.line_bytes, tail_share=None)
         cells = {(round(axis.x(run, _offset(r))), widths.index(_width(r))): r.at(0) for r in own}
         ticks = axis.ticks(run, relative=False) if axis.tail else []
         if axis.tail:
@@ -246,7 +242,7 @@ def _worst_title(access: str, ratios: list[Reading], comparing: bool) -> str:
     }
     amount = across({run: medians[case] for run, case in worst.items()}, comparing)
     if comparing:
-        return f"The dearest kind of misaligned {access} costs {amount}"
+        return f"The dearest kind of misaligned {access} typically costs {amount}"
     _, width, kind = next(iter(worst.values()))
     place = f"is {kind}" if kind == INSIDE else kind
-    return f"The dearest case is {words.sized(width)} {access} that {place}, at {amount}"
+    return f"The dearest case is {words.sized(width)} {access} that {place}, typically {amount}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bench_report import words
-from bench_report.figures.common import steady
+from bench_report.figures.common import exactly
 from bench_report.figures.generic import row_plot
 from bench_report.figures.model import Figure, Reading, Scale
 from bench_report.penalties import Penalty, penalties
@@ -29,8 +29,8 @@ def figures(runs: list[Run]) -> Iterator[Figure]:
     def label(reading: Reading) -> str:
         return labels[reading.run, reading.point.name].subject
 
-    worst = max(steady(readings), key=lambda r: r.estimate.value)
-    title = f"The highest cost here is {words.times(worst.estimate.value)}: {label(worst)}"
+    worst = max(readings, key=lambda r: r.estimate.value)
+    title = f"The highest cost here is {exactly(worst).text()}: {label(worst)}"
     if comparing:
         row = leading[0]
         title = f"The runs agree on all {len(group(readings, label))} leading findings"

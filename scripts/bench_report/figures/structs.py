@@ -6,14 +6,16 @@ from bench_report import words
 from bench_report.figures import byte_maps, generic, looks
 from bench_report.figures.common import (
     Points,
-    Typical,
     across,
     cache_levels,
+    exactly,
     flat,
+    in_level,
     metric_name,
     read,
     read_all,
     read_ratio,
+    representative,
     shared_unit,
     split_by,
     steady,
@@ -25,6 +27,7 @@ from bench_report.result import Point, Run, distinct, group
 
 AXES = ("type", "pattern", "count", "variant")
 
+_MOST_LANES = 54
 _COUNT = Scale("Elements", "count", log=True)
 _SPEED_UP = Scale("Speed-up over declared", "ratio", log=True)
 _EDGES = "Cache edges are where the declared layout's working set fills each cache."
@@ -82,14 +85,23 @@ def _type_figures(name: str, points: Points, comparing: bool) -> Iterator[Figure
             inverse = ratio.estimate.mapped(lambda value: 1 / value)
             speed_ups.append(Reading(cost.run, point, "speed_up", inverse, ratio.state))
     sweeps = len(set(map(_count, costs))) > 2
-    if speed_ups:
-        yield _speed_up_figure(name, speed_ups, list(declared.values()), comparing, sweeps)
+    for part in _in_figures(speed_ups, as_rows=comparing or not sweeps):
+        yield _speed_up_figure(name, part, list(declared.values()), comparing, sweeps)
     yield _cost_figure(name, costs, list(declared.values()), comparing, sweeps)
     yield from _cause_figure(name, costs, comparing)
 
 
+def _in_figures(readings: list[Reading], as_rows: bool) -> list[list[Reading]]:
+    """Shares out the workloads, so that no figure of rows grows taller than a page."""
+    workloads = list(group(readings, _workload).values())
+    lanes = len({(r.run, _variant(r)) for r in readings})
+    each = max(1, _MOST_LANES // lanes if as_rows and lanes else len(workloads))
+    starts = range(0, len(workloads), each)
+    return [[r for own in workloads[start : start + each] for r in own] for start in starts]
+
+
 def _lines(readings: list[Reading], declared: list[Reading], y: Scale, comparing: bool) -> LinePlot:
-    """A panel for each workload; in a comparison, for each variant, with a line for each machine."""
+    """A panel for each workload. A comparison has one for each variant, with a line a machine."""
     panels = []
     for title, own in group(readings, _variant if comparing else _workload).items():
         series = []
@@ -123,19 +135,9 @@ def _coloured(plot: RowPlot) -> RowPlot:
 
 
 def _one_for_each_level(speed_ups: list[Reading]) -> list[Reading]:
-    """The count that the stored findings use; else the middle one, and in DRAM the largest."""
-    quoted = {
-        (run, finding.candidate)
-        for run in distinct(r.run for r in speed_ups)
-        for finding in run.findings.values()
-    }
     chosen = []
-    for (run, _, level), own in group(
-        speed_ups, lambda r: (r.run, _workload(r), _level(r))
-    ).items():
-        counts = sorted(set(map(_count, own)))
-        usual = counts[-1] if level == "DRAM" else counts[(len(counts) - 1) // 2]
-        count = max((_count(r) for r in own if (run, r.point.name) in quoted), default=usual)
+    for own in group(speed_ups, lambda r: (r.run, _workload(r), _level(r))).values():
+        count = representative(own, "count")
         chosen += [r for r in own if _count(r) == count]
     return chosen
 
@@ -185,7 +187,7 @@ def _at_largest(readings: list[Reading]) -> list[Reading]:
 def _place(readings: list[Reading]) -> str:
     levels = distinct(r.point.level for r in readings)
     if len(levels) == 1 and levels[0]:
-        return "from DRAM" if levels[0] == "DRAM" else f"in {levels[0]}"
+        return in_level(levels[0])
     return f"at {words.span(map(_count, readings), words.count)} elements"
 
 
@@ -196,11 +198,7 @@ def _best_title(name: str, speed_ups: list[Reading], comparing: bool) -> str:
     if not faster:
         return f"{name}: no variant is shown to beat the declared order for {case}"
     best = _variant(max(faster, key=lambda r: r.estimate.value))
-    gains = {
-        r.run: Typical(r.estimate.value, r.state == "stable")
-        for r in largest
-        if _variant(r) == best
-    }
+    gains = {r.run: exactly(r) for r in largest if _variant(r) == best}
     return f"{name}: {best} speeds up {case} by {across(gains, comparing)}"
 
 
@@ -223,11 +221,11 @@ def _cost_figure(
     line = [r for r in first if _variant(r) == _variant(first[0])]
 
     def at(readings: list[Reading]) -> str:
-        values = {r.run: Typical(r.estimate.value, r.state == "stable") for r in readings}
+        values = {r.run: exactly(r) for r in readings}
         cost = across(values, comparing, lambda value: f"{words.number(value)} {unit}")
         return f"{cost} {_place(readings)}"
 
-    ends = distinct([] if comparing else [at(line[:1])]) + [at(_at_largest(line))]
+    ends = [at(_at_largest(line))] if comparing else [at(line[:1]), at(_at_largest(line))]
     scope = f" for {_workload(first[0])}" if comparing else ""
     return Figure(
         "cost",
@@ -279,7 +277,7 @@ def _cause_title(name: str, largest: list[Reading], cause: str, comparing: bool)
         if cause not in metrics:
             return cycles
         noun = "lines" if cause == "lines_touched" else metric_name(cause)
-        return f"{cycles} for {words.plain(metrics[cause].value)} {noun}"
+        return f"{cycles} for {words.number(metrics[cause].value)} {noun}"
 
     machine = f" on {words.shortened(run.label)}" if comparing else ""
     return f"{name}{machine}: {'; '.join(distinct(map(describe, (ordered[0], ordered[-1]))))}"
