@@ -7,3 +7,7 @@ splitline_library(counters
           obstacle.cpp pmu.cpp system.cpp table.cpp trials.cpp validation.cpp
   USES kernels machine result text ${PFM_LIBRARY})
 target_include_directories(counters PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+splitline_test(counters_test
+  SOURCES tests/host_test.cpp tests/scripted_test.cpp tests/table_test.cpp
+  USES counters)

@@ -24,6 +24,10 @@ Obstacle no_pmu(const Machine& machine) {
           "`-cpu host,pmu=on`."};
 }
 
+bool under_seccomp_filter(System& system) {
+  return number_after(system.file("/proc/self/status"), "Seccomp:").value_or(0) != 0;
+}
+
 // Nothing where the error is not a refusal.
 std::optional<Obstacle> refusal(int error, System& system) {
   if (error != EACCES && error != EPERM && error != ENOSYS) return std::nullopt;

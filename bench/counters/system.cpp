@@ -33,8 +33,10 @@ bool call_is_fatal() {
 class HostSystem final : public System {
  public:
   int open(const perf_event_attr& attributes, int cpu, int leader) override {
-    if (!fatal_) fatal_ = under_seccomp_filter(*this) && call_is_fatal();
-    if (*fatal_) return -EPERM;
+    if (prctl(PR_GET_SECCOMP) > 0) {
+      static const bool fatal = call_is_fatal();
+      if (fatal) return -EPERM;
+    }
     const auto result =
         syscall(SYS_perf_event_open, &attributes, 0, cpu, leader, PERF_FLAG_FD_CLOEXEC);
     return result < 0 ? -errno : static_cast<int>(result);
@@ -74,9 +76,6 @@ class HostSystem final : public System {
     }
     return names;
   }
-
- private:
-  std::optional<bool> fatal_;
 };
 
 }  // namespace
@@ -84,10 +83,6 @@ class HostSystem final : public System {
 System& host_system() {
   static HostSystem system;
   return system;
-}
-
-bool under_seccomp_filter(System& system) {
-  return number_after(system.file("/proc/self/status"), "Seccomp:").value_or(0) != 0;
 }
 
 }  // namespace splitline::counters

@@ -34,6 +34,4 @@ class System {
 
 System& host_system();
 
-bool under_seccomp_filter(System& system);
-
 }  // namespace splitline::counters

@@ -49,7 +49,8 @@ struct Expectation {
   double split_loads = 0;
   double split_stores = 0;
   double page_splits = 0;
-  // In order: the distinct lines of a pass over its operations. Otherwise: lines of one element.
+  // In order: the distinct lines of a pass over its operations. Otherwise: lines of one element,
+  // added up over the arrays.
   double lines_touched = 0;
   std::vector<double> misses;      // line fills, one for each of `Geometry::caches`
   uint64_t working_set_bytes = 0;  // the distinct lines of a whole pass
