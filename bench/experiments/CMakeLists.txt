@@ -1,2 +1,2 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-splitline_library(experiments SOURCES ${sources} USES findings kernels measure text)
+splitline_library(experiments SOURCES ${sources} USES findings kernels measure patterns text)

@@ -13,7 +13,8 @@
   EACH(write_bandwidth)             \
   EACH(copy_bandwidth)              \
   EACH(stride_conflict)             \
-  EACH(false_sharing)
+  EACH(false_sharing)               \
+  EACH(struct_array)
 // clang-format on
 
 namespace splitline {
