@@ -9,3 +9,8 @@ if(TARGET app)
   add_executable(bench_struct main.cpp)
   target_link_libraries(bench_struct PRIVATE inspect app CLI11::CLI11)
 endif()
+
+splitline_test(inspect_test
+  SOURCES tests/cases_test.cpp tests/random_structs_test.cpp tests/commands_test.cpp
+  USES inspect LABELS native)
+splitline_test(dwarf_fuzz_test SOURCES tests/fuzz_test.cpp USES inspect LABELS native)

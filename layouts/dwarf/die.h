@@ -64,8 +64,10 @@ class Die {
   Die reference(unsigned attribute) const {
     Dwarf_Attribute value;
     Dwarf_Die found;
-    return find(attribute, value) && dwarf_formref_die(&value, &found) != nullptr ? Die(found)
-                                                                                  : Die();
+    if (!find(attribute, value)) return {};
+    // libdw 0.188 looks for this form in the wrong file; GNU's older name for it works.
+    if (value.form == DW_FORM_ref_sup4) value.form = DW_FORM_GNU_ref_alt;
+    return dwarf_formref_die(&value, &found) != nullptr ? Die(found) : Die();
   }
 
   // The entry in a type unit that this one stands in for, or this one.
@@ -89,13 +91,13 @@ class Die {
 
   Die unit() const {
     Dwarf_Die found;
-    return dwarf_diecu(&die_, &found, nullptr, nullptr) != nullptr ? Die(found) : Die();
+    return *this && dwarf_diecu(&die_, &found, nullptr, nullptr) != nullptr ? Die(found) : Die();
   }
 
   uint64_t pointer_size() const {
     Dwarf_Die unit;
     uint8_t size = 0;
-    dwarf_diecu(&die_, &unit, &size, nullptr);
+    if (*this) dwarf_diecu(&die_, &unit, &size, nullptr);
     return size == 4 ? 4 : 8;
   }
 

@@ -93,7 +93,8 @@ Index::Index(const DebugInfo& info, bool with_aliases) : with_aliases_(with_alia
 }
 
 void Index::walk_unit(const Die& unit) {
-  if (unit && walked_units_.insert(unit.id()).second) walk(unit, "");
+  if (!unit) throw_damaged("an imported unit is missing");
+  if (walked_units_.insert(unit.id()).second) walk(unit, "");
 }
 
 void Index::walk(const Die& parent, const std::string& scope) {
