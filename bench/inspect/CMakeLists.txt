@@ -5,10 +5,8 @@ splitline_library(inspect
     advice.cpp declaration.cpp json_view.cpp console_view.cpp commands.cpp
   USES layout_dwarf text nlohmann_json::nlohmann_json)
 
-if(TARGET app)
-  add_executable(bench_struct main.cpp)
-  target_link_libraries(bench_struct PRIVATE inspect app CLI11::CLI11)
-endif()
+add_executable(bench_struct main.cpp)
+target_link_libraries(bench_struct PRIVATE inspect app CLI11::CLI11)
 
 splitline_test(inspect_test
   SOURCES tests/cases_test.cpp tests/random_structs_test.cpp tests/commands_test.cpp
