@@ -21,8 +21,8 @@ namespace {
 constexpr const char* kTwinName = "noise_floor";
 
 Schedule schedule_for(Effort effort, uint64_t seed) {
-  if (effort == Effort::Quick) return {6, 15, 0.01, 0.25, seed};
-  if (effort == Effort::Thorough) return {15, 60, 0.4, 1.0, seed};
+  if (effort == Effort::Quick) return {6, 18, 0.2, 0.3e9, seed};
+  if (effort == Effort::Thorough) return {15, 90, 1.0, 10e9, seed};
   return {.seed = seed};
 }
 
@@ -133,9 +133,12 @@ void measure_plan(Plan& plan, Effort effort, const RunOptions& options,
   context.timer_step_ns = timer.step_ns;
   context.timer_cost_ns = timer.cost_ns;
   Stopwatch stopwatch(clock, timer, counters.get(), effort == Effort::Thorough ? 2 : 1);
+  // An ARM64 guest's cores are nearly always whole ones.
+  const bool may_hide_sibling = machine.arch == "x86_64" && !machine.hypervisor.empty();
+  if (may_hide_sibling && machine.emulator.empty()) stopwatch.watch_for_sibling();
   LoadWatch watch(machine);
   const Surroundings surroundings{
-      [&](const Point& point, std::mt19937_64& random) { return arena.visit(point, random); },
+      [&](const Point& point, uint64_t draw) { return arena.visit(point, draw); },
       [&] { return watch.lap(); },
       [&](double done) {
         progress.update(done);

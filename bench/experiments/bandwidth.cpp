@@ -56,6 +56,7 @@ void fill_stream(Point& point, const Stream& stream, const Machine& machine) {
   const kernels::Entry kernel = *stream.form.kernel;
   const uint64_t length = stream.array_bytes();
   const uint64_t offset = stream.offset;
+  const uint64_t step = stream.iteration_bytes();
   // Half a page between the arrays' low bits keeps 4 KiB aliasing out of a copy.
   const uint64_t array_room = round_up(offset + length, machine.page_bytes);
   const uint64_t source = stream.arrays() == 2 ? array_room + 2048 : 0;
@@ -73,13 +74,16 @@ void fill_stream(Point& point, const Stream& stream, const Machine& machine) {
     point.footprint.streams.push_back({source + offset, kernel.width, {{0, kernel.width}}});
 
   const uint64_t warm_iterations =
-      warm_up_bytes(length * stream.arrays(), machine.last_cache_bytes()) / stream.arrays() /
-      stream.iteration_bytes();
+      warm_up_bytes(length * stream.arrays(), machine.last_cache_bytes()) / stream.arrays() / step;
   point.open = [=, cpus = point.other_cpus](const Visit& visit) {
     std::vector<std::unique_ptr<Workload>> members;
     for (size_t thread = 0; thread <= cpus.size(); ++thread) {
       std::byte* first = visit.memory + thread * slice + offset;
-      const KernelArgs args{.first = first, .second = first + source, .length = length};
+      // Starting anywhere keeps a sample from the lines that the last point's left in the cache.
+      const KernelArgs args{.first = first,
+                            .second = first + source,
+                            .length = length,
+                            .cursor = visit.seed % (length / step) * step};
       members.push_back(std::make_unique<KernelWorkload>(kernel.run, args, warm_iterations));
     }
     return make_team(std::move(members), cpus);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 #include "bench/experiments/common_axes.h"
 #include "bench/experiments/pointer_chain.h"
 #include "bench/findings/cache_levels.h"
@@ -14,8 +16,14 @@ namespace {
 void plan_chase_latency(Planner& planner) {
   const Machine& machine = planner.machine();
   const uint64_t line = machine.line_bytes;
-  const std::vector<uint64_t> sizes = planner.numbers(
-      "size", grid(2 << 10, beyond_the_caches(planner), planner.by_effort(1U, 2U, 4U)));
+  std::vector<uint64_t> sizes =
+      grid(2 << 10, beyond_the_caches(planner), planner.by_effort(1U, 2U, 4U));
+  // Past the last cache a point is dear and the curve has no more edges.
+  std::erase_if(sizes, [&](uint64_t size) {
+    return planner.effort() != Effort::Thorough && size > 2 * machine.last_cache_bytes() &&
+           !std::has_single_bit(size);
+  });
+  sizes = planner.numbers("size", sizes);
   const auto axes = [](uint64_t size, uint64_t offset, const Memory& memory) {
     Axes result{{"size", size}, {"offset", offset}};
     memory.add_to(result);

@@ -22,17 +22,16 @@ class Shuffle {
         shift_((std::bit_width(mask_) + 2) / 2),
         key_(seed) {}
 
-  // Gives `visit` the first `wanted` of the order, a batch at a time.
+  // Gives `visit` the next `wanted` of the order, a batch at a time, starting over at its end.
   template <typename Visitor>
-  void each(uint64_t wanted, const Visitor& visit) const {
+  void next(uint64_t wanted, const Visitor& visit) {
     std::array<uint64_t, 256> batch{};
-    for (uint64_t counter = 0; wanted > 0;) {
+    while (wanted > 0) {
       size_t filled = 0;
-      for (size_t i = 0; i < batch.size() && counter <= mask_; ++i) {
-        batch[filled] = scramble(counter++);
+      for (const size_t room = std::min<uint64_t>(batch.size(), wanted); filled < room;) {
+        batch[filled] = scramble(counter_++);
         filled += batch[filled] < count_ ? 1 : 0;
       }
-      filled = std::min<uint64_t>(filled, wanted);
       visit(std::span(batch.data(), filled));
       wanted -= filled;
     }
@@ -53,20 +52,38 @@ class Shuffle {
   uint64_t mask_;
   unsigned shift_;
   uint64_t key_;
+  uint64_t counter_ = 0;
 };
+
+// How much of a chain a visit sets up.
+struct Reach {
+  uint64_t linked = 0;  // nodes in the cycle
+  uint64_t warmed = 0;  // reads of nodes before the first hop
+};
+
+// A sample follows a few thousand hops. Far beyond the last cache it is enough to link many times
+// that, spread over the whole size, and to read as many of the other nodes as push them out again.
+Reach reach_of(const ChainShape& shape, const Machine& machine, bool sustained) {
+  constexpr uint64_t kEnoughHops = 1 << 16;
+  const uint64_t lines = shape.offset % machine.line_bytes + 8 > machine.line_bytes ? 2 : 1;
+  const uint64_t node_bytes = std::min(shape.stride, lines * machine.line_bytes);
+  const uint64_t warmed =
+      warm_up_bytes(shape.count * node_bytes, machine.last_cache_bytes()) / node_bytes;
+  if (!sustained && shape.count > kEnoughHops + warmed) return {kEnoughHops, warmed};
+  // Linking is the first pass, and the last must end where the chain starts.
+  return {shape.count, std::max<uint64_t>(warmed / shape.count / 2, 1) * shape.count};
+}
 
 class Chain final : public Workload {
  public:
-  Chain(Kernel kernel, const ChainShape& shape, uint64_t linked, uint64_t passes,
-        const Visit& visit)
+  Chain(Kernel kernel, const ChainShape& shape, const Reach& reach, const Visit& visit)
       : kernel_(kernel),
         base_(visit.memory + shape.offset),
         stride_(shape.stride),
-        linked_(linked),
-        passes_(passes),
+        warmed_(reach.warmed),
         order_(shape.count, visit.seed) {
-    std::byte* last = reinterpret_cast<std::byte*>(&args_.first);
-    order_.each(linked_, [&](std::span<const uint64_t> nodes) {
+    auto* last = reinterpret_cast<std::byte*>(&args_.first);
+    order_.next(reach.linked, [&](std::span<const uint64_t> nodes) {
       for (const uint64_t node : nodes) __builtin_prefetch(base_ + node * stride_, 1);
       for (const uint64_t node : nodes) {
         std::byte* next = base_ + node * stride_;
@@ -79,15 +96,13 @@ class Chain final : public Workload {
   // Reading the nodes in the chain's order leaves the caches as following it would, ten times
   // sooner.
   void warm() override {
-    for (uint64_t pass = 0; pass < passes_; ++pass) {
-      order_.each(linked_, [&](std::span<const uint64_t> nodes) {
-        for (const uint64_t node : nodes) {
-          uint64_t pointer = 0;
-          std::memcpy(&pointer, base_ + node * stride_, sizeof pointer);
-          asm volatile("" : : "r"(pointer));
-        }
-      });
-    }
+    order_.next(warmed_, [&](std::span<const uint64_t> nodes) {
+      for (const uint64_t node : nodes) {
+        uint64_t pointer = 0;
+        std::memcpy(&pointer, base_ + node * stride_, sizeof pointer);
+        asm volatile("" : : "r"(pointer));
+      }
+    });
   }
 
   void run(uint64_t iterations) override { kernel_(&args_, iterations); }
@@ -97,8 +112,7 @@ class Chain final : public Workload {
   KernelArgs args_;
   std::byte* base_;
   uint64_t stride_;
-  uint64_t linked_;
-  uint64_t passes_;
+  uint64_t warmed_;
   Shuffle order_;
 };
 
@@ -112,16 +126,9 @@ void make_pointer_chase(Point& point, const Planner& planner, const ChainShape& 
       too_large ? uint64_t{1} << 60 : shape.offset + (shape.count - 1) * shape.stride + 8;
   point.footprint = {{{shape.offset, shape.stride, {{0, 8}}}}, shape.count, model::Order::Cycle};
 
-  const Machine& machine = planner.machine();
-  const uint64_t lines = shape.offset % machine.line_bytes + 8 > machine.line_bytes ? 2 : 1;
-  const uint64_t node_bytes = std::min(shape.stride, lines * machine.line_bytes);
-  const uint64_t cached_nodes = machine.last_cache_bytes() / node_bytes;
-  point.open = [=](const Visit& visit) {
-    // A sample follows a few thousand hops. Far beyond the last cache it is enough to link as many
-    // as push those out again; they are still spread over the whole size.
-    const uint64_t linked = visit.sustained ? shape.count : std::min(shape.count, 2 * cached_nodes);
-    const uint64_t passes = shape.count < cached_nodes / 4 ? 2 : 1;
-    return std::make_unique<Chain>(kernel.run, shape, linked, passes, visit);
+  point.open = [run = kernel.run, shape, brief = reach_of(shape, planner.machine(), false),
+                whole = reach_of(shape, planner.machine(), true)](const Visit& visit) {
+    return std::make_unique<Chain>(run, shape, visit.sustained ? whole : brief, visit);
   };
 }
 

@@ -49,10 +49,10 @@ void warn_of_noise(const Result& result, std::vector<std::string>& warnings) {
     unstable += point.stable ? 0 : 1;
   }
   if (disturbed > 0) {
-    warnings.push_back(fmt::format(
-        "{} of {} points are marked disturbed: other programs used this core or its caches. Stop "
-        "them, or choose a quiet core with --cpu.",
-        disturbed, result.points.size()));
+    warnings.push_back(
+        fmt::format("{} of {} points are marked disturbed: other programs or guests used this core "
+                    "or its caches. Stop them, or choose a quiet core with --cpu.",
+                    disturbed, result.points.size()));
   }
   if (result.context.complete && 10 * (unstable - disturbed) > result.points.size()) {
     warnings.push_back(fmt::format(

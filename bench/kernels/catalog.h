@@ -31,6 +31,7 @@ enum class Family : uint32_t {
   Copy,
   StoreThenLoad,  // as Write on `first`, each store followed by an independent load of `second`
   AtomicAdd,      // on `first`, which must be aligned
+  NoOps,
 };
 
 enum class Kind : uint32_t { Plain, NonTemporal, Pair, Sve, Lse };

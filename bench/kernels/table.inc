@@ -17,6 +17,7 @@
 .set COPY, 13
 .set STORE_THEN_LOAD, 14
 .set ATOMIC_ADD, 15
+.set NO_OPS, 16
 
 .set PLAIN, 0
 .set NON_TEMPORAL, 1

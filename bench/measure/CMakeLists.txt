@@ -1,4 +1,4 @@
 splitline_library(measure
-  SOURCES arena.cpp clock.cpp google_engine.cpp load_watch.cpp sampler.cpp stopwatch.cpp
-          subject.cpp summary.cpp team.cpp
+  SOURCES arena.cpp clock.cpp extra_rounds.cpp google_engine.cpp load_watch.cpp sampler.cpp
+          sibling_watch.cpp stopwatch.cpp subject.cpp summary.cpp team.cpp
   USES benchmark::benchmark Threads::Threads kernels machine model result)

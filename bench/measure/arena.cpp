@@ -1,5 +1,6 @@
 #include "bench/measure/arena.h"
 
+#include <bit>
 #include <numeric>
 
 namespace splitline {
@@ -16,17 +17,17 @@ Arena::Arena(const std::vector<Point>& points, const Machine& machine)
       (machine.memory_budget - std::min(machine.memory_budget, total)) / kPoolCount;
   for (size_t pool = 0; pool < kPoolCount; ++pool) {
     if (needed[pool] == 0) continue;
-    const uint64_t room_to_move = std::clamp<uint64_t>(8 * needed[pool], 1 << 20, 16 << 20);
+    const uint64_t room_to_move = std::clamp<uint64_t>(8 * needed[pool], 1 << 20, 17 << 20);
     pools_[pool] = std::make_unique<Buffer>(machine, static_cast<Pool>(pool),
                                             needed[pool] + std::min(room_to_move, spare));
   }
 }
 
-Visit Arena::visit(const Point& point, std::mt19937_64& random) const {
+Visit Arena::visit(const Point& point, uint64_t draw) const {
   const Buffer& buffer = *pool(point.pool);
-  const uint64_t places = (buffer.size() - point.memory_bytes) / page_bytes_ + 1;
-  std::byte* memory = buffer.data() + random() % places * page_bytes_;
-  return {memory, random()};
+  // Rounding gives points of like size the same place for the same draw.
+  const uint64_t places = std::bit_floor((buffer.size() - point.memory_bytes) / page_bytes_ + 1);
+  return {buffer.data() + (draw >> 24) % places * page_bytes_, draw};
 }
 
 const Buffer* Arena::pool(Pool pool) const { return pools_.at(static_cast<size_t>(pool)).get(); }

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <memory>
-#include <random>
 #include <vector>
 
 #include "bench/machine/buffer.h"
@@ -15,9 +14,9 @@ class Arena {
  public:
   Arena(const std::vector<Point>& points, const Machine& machine);
 
-  // A new place and seed for each visit: which physical pages a point gets moves the cache edges,
-  // and the interval should show that.
-  Visit visit(const Point& point, std::mt19937_64& random) const;
+  // The place and seed for a random `draw`: which physical pages a point gets moves the cache
+  // edges, and the interval should show that.
+  Visit visit(const Point& point, uint64_t draw) const;
 
   // Null where no point needs the pool.
   [[nodiscard]] const Buffer* pool(Pool pool) const;

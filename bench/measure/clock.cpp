@@ -22,6 +22,7 @@ class SystemClock final : public Clock {
     return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
   }
   void run_probe(uint64_t iterations) override { add_chain_(&args_, iterations); }
+  void run_width_probe(uint64_t iterations) override { no_ops_(&args_, iterations); }
   uint64_t context_switches() override {
     rusage usage{};
     getrusage(RUSAGE_THREAD, &usage);
@@ -30,6 +31,7 @@ class SystemClock final : public Clock {
 
  private:
   Kernel add_chain_ = chain_kernel(kernels::Family::AddChain);
+  Kernel no_ops_ = chain_kernel(kernels::Family::NoOps);
   KernelArgs args_;
 };
 

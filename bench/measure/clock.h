@@ -13,6 +13,8 @@ class Clock {
   virtual int64_t now_ns() = 0;
   // Runs a chain of dependent adds that takes `iterations * kProbeCycles` cycles.
   virtual void run_probe(uint64_t iterations) = 0;
+  // Runs `iterations * kProbeCycles` no-ops, which show how much of the core's width is ours.
+  virtual void run_width_probe(uint64_t /*iterations*/) {}
   // How often this thread has been taken off its CPU.
   virtual uint64_t context_switches() = 0;
 };

@@ -3,6 +3,7 @@
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
+#include <random>
 
 namespace splitline {
 namespace {
@@ -60,7 +61,7 @@ bool sample_with_google(std::vector<Subject>& subjects, const std::vector<std::s
         state.SkipWithError("interrupted");
         return;
       }
-      Visit visit = surroundings.place(*point, random);
+      Visit visit = surroundings.place(*point, random());
       visit.sustained = true;
       const auto workload = point->open(visit);
       const uint64_t batch = point->operations_per_iteration;

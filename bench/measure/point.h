@@ -78,10 +78,12 @@ struct Point {
   bool hidden = false;
 };
 
-// How many bytes of distinct lines `Workload::warm` should go through: twice a working set that
-// fits the last cache, and otherwise enough to replace all that the cache held.
+// How many bytes of distinct lines `Workload::warm` should go through. A last cache that resists
+// scans takes up to eight passes to adopt a working set that fits. For one that does not fit, it is
+// enough to replace what the cache held.
 inline uint64_t warm_up_bytes(uint64_t working_set_bytes, uint64_t last_cache_bytes) {
-  return std::min(2 * working_set_bytes, last_cache_bytes * 3 / 2);
+  if (working_set_bytes > last_cache_bytes * 3 / 2) return last_cache_bytes * 3 / 2;
+  return std::min(8 * working_set_bytes, 3 * last_cache_bytes);
 }
 
 }  // namespace splitline

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <numeric>
+#include <random>
 
-#include "bench/measure/summary.h"
+#include "bench/measure/extra_rounds.h"
 
 namespace splitline {
 namespace {
 
-constexpr int kBatchRounds = 3;
 constexpr int64_t kLoadWindowNs = 200'000'000;
 constexpr double kBusyShare = 0.25;
 
@@ -49,15 +49,17 @@ class Sampler {
 
   bool run() {
     surroundings_.foreign_load();
-    const int64_t start = window_start_ = clock_.now_ns();
+    start_ = window_start_ = clock_.now_ns();
     switches_ = clock_.context_switches();
-    const bool finished =
-        first_rounds() && extra_rounds(static_cast<double>(clock_.now_ns() - start));
+    const bool finished = first_rounds() && extra_rounds();
     close_window();
+    mark_crowded();
     return finished;
   }
 
  private:
+  [[nodiscard]] double elapsed_ns() const { return static_cast<double>(clock_.now_ns() - start_); }
+
   // An interval on a count takes six samples of its group. Core-bound points get them from more
   // rounds, and the others, whose warm-up is the dear part, from more passes in each visit. Where
   // that would add over half to the run, the groups share the rounds instead.
@@ -67,19 +69,18 @@ class Sampler {
     std::vector<bool> core_bound(subjects_.size());
     double plain_work = 0;
     double counting_work = 0;
+    double visited_work = 0;
     for (size_t i = 0; i < subjects_.size(); ++i) {
       const double work = work_of(subjects_[i]);
+      const double further_passes = 3 * (groups - 1) * stopwatch_.run_ns(subjects_[i]);
       core_bound[i] = subjects_[i].unit == Unit::Cycles;
       plain_work += work * schedule_.rounds;
-      counting_work +=
-          turns * (core_bound[i] ? groups * work
-                                 : work + 3 * (groups - 1) * stopwatch_.run_ns(subjects_[i]));
-      expected_work_ += work * turns * (core_bound[i] ? groups : 1);
+      counting_work += turns * (core_bound[i] ? groups * work : work + further_passes);
+      visited_work += turns * (core_bound[i] ? groups * work : work);
     }
     every_group_ = groups > 1 && counting_work <= 1.5 * plain_work;
     const int rounds = every_group_ ? turns * groups : std::max(schedule_.rounds, groups);
-    if (!every_group_) expected_work_ = plain_work;
-    expected_work_ *= 1 + schedule_.extra_share / 2;
+    expected_work_ = (every_group_ ? visited_work : plain_work) * (1 + schedule_.extra_share);
     const std::vector<bool> all(subjects_.size(), true);
     while (round_ < rounds) {
       if (!go_round(every_group_ && round_ % groups != 0 ? core_bound : all)) return false;
@@ -87,41 +88,22 @@ class Sampler {
     return true;
   }
 
-  bool extra_rounds(double first_rounds_ns) {
+  bool extra_rounds() {
     // A short run can afford to wait out a burst of noise.
-    const double allowed_ns = std::max(schedule_.extra_share * first_rounds_ns, 50e6);
-    const int64_t start = clock_.now_ns();
-    const int last_round = round_ + schedule_.most_rounds - schedule_.rounds;
-    std::vector<bool> wanted(subjects_.size(), true);
-    for (int batch = 0; round_ < last_round; ++batch) {
-      if (static_cast<double>(clock_.now_ns() - start) > allowed_ns) break;
-      if (batch % kBatchRounds == 0) wanted = still_open(wanted);
+    const double first_ns = elapsed_ns();
+    close_window();
+    const double deadline_ns = first_ns + std::max(schedule_.extra_share * first_ns,
+                                                   std::min(first_ns + 50e6, schedule_.spare_ns));
+    for (int extra = 0; extra < schedule_.most_extra_rounds; extra += kBatchRounds) {
+      mark_crowded();
+      const std::vector<bool> wanted =
+          choose_for_batch(subjects_, comparisons_, deadline_ns - elapsed_ns());
       if (std::find(wanted.begin(), wanted.end(), true) == wanted.end()) break;
-      if (!go_round(wanted)) return false;
+      for (int round = 0; round < kBatchRounds; ++round) {
+        if (!go_round(wanted)) return false;
+      }
     }
     return true;
-  }
-
-  // Of the points that the last batch visited, those that need another.
-  [[nodiscard]] std::vector<bool> still_open(const std::vector<bool>& visited) const {
-    const auto has_time = [&](size_t index, double factor) {
-      return subjects_[index].spent_ns < factor * schedule_.point_seconds * 1e9;
-    };
-    std::vector<bool> wanted(subjects_.size());
-    for (size_t i = 0; i < subjects_.size(); ++i) {
-      if (!visited[i] || !has_time(i, 1)) continue;
-      wanted[i] = !subjects_[i].has_cost(subjects_) || !summarise_cost(subjects_, i).stable;
-    }
-    for (const auto& [baseline, candidate] : comparisons_) {
-      if (!subjects_[baseline].has_cost(subjects_) || !subjects_[candidate].has_cost(subjects_) ||
-          !has_time(candidate, 3)) {
-        continue;
-      }
-      const Versus versus =
-          compare(summarise_cost(subjects_, baseline), summarise_cost(subjects_, candidate));
-      if (versus.verdict == Verdict::Inconclusive) wanted[baseline] = wanted[candidate] = true;
-    }
-    return wanted;
   }
 
   // Each group goes in a fresh order and next time in the reverse, so that a pair runs as ABBA.
@@ -133,9 +115,13 @@ class Sampler {
       } else {
         std::reverse(group.begin(), group.end());
       }
+      const uint64_t group_draw = random_();
       for (const size_t index : group) {
         if (!wanted[index]) continue;
-        visit(subjects_[index]);
+        // On the same pages a pair shares the luck of placement. Beyond the caches it would also
+        // share what the first left in them.
+        const bool cached = subjects_[index].point->memory_bytes <= surroundings_.last_cache_bytes;
+        visit(subjects_[index], cached ? group_draw : random_());
         done_work_ += work_of(subjects_[index]);
         if (!surroundings_.proceed(std::min(done_work_ / expected_work_, 0.99))) return false;
       }
@@ -145,19 +131,23 @@ class Sampler {
   }
 
   // Another program's turn on this CPU empties the caches, so such a visit is made once more.
-  void visit(Subject& subject) {
+  void visit(Subject& subject, uint64_t draw) {
     const int64_t start = clock_.now_ns();
     std::optional<Sample> sample;
     bool switched = true;
     for (int tries = 0; tries < 2 && (switched || !sample); ++tries) {
-      const auto workload = subject.point->open(surroundings_.place(*subject.point, random_));
+      const auto workload = subject.point->open(surroundings_.place(*subject.point, draw));
       sample =
           stopwatch_.take(subject, *workload, round_, every_group_ && subject.unit != Unit::Cycles);
       const uint64_t before = std::exchange(switches_, clock_.context_switches());
-      switched = switches_ != before;
+      // The stopwatch's own checks catch a switch where warming up again takes microseconds.
+      switched = switches_ != before && subject.level != "L1";
+      // The kernel's own threads take brief turns that do no such harm.
+      if (sample && !sharing_our_cpu_) break;
     }
     const int64_t end = clock_.now_ns();
     subject.spent_ns += static_cast<double>(end - start);
+    ++subject.visits;
     if (sample) {
       window_.push_back({&subject, subject.samples.size(), switched});
       subject.samples.push_back(std::move(*sample));
@@ -168,21 +158,29 @@ class Sampler {
   // The kernel's accounts are coarse, so samples are judged a window at a time.
   void close_window() {
     const ForeignLoad load = surroundings_.foreign_load();
+    sharing_our_cpu_ = load.on_our_cpu > kBusyShare / 2;
     for (const auto& [subject, index, switched] : window_) {
       const bool shares_memory = subject->unit == Unit::Nanoseconds;
       subject->samples[index].disturbed = load.on_siblings > kBusyShare ||
                                           (shares_memory && load.on_neighbours > kBusyShare) ||
-                                          (switched && load.on_our_cpu > kBusyShare / 2);
+                                          (switched && sharing_our_cpu_);
     }
     window_.clear();
     window_start_ = clock_.now_ns();
+  }
+
+  // Late, because early in a run it is not yet known what having the core alone looks like.
+  void mark_crowded() {
+    for (Subject& subject : subjects_) {
+      for (Sample& sample : subject.samples) sample.disturbed |= stopwatch_.crowded(sample);
+    }
   }
 
   // A guess at a visit's nanoseconds, for planning the passes and for the progress bar.
   [[nodiscard]] double work_of(const Subject& subject) const {
     const uint64_t warmed =
         warm_up_bytes(subject.expectation.working_set_bytes, surroundings_.last_cache_bytes);
-    return 5 * stopwatch_.run_ns(subject) + static_cast<double>(warmed) / 12;
+    return 5 * stopwatch_.run_ns(subject) + static_cast<double>(warmed) / 20;
   }
 
   struct Taken {
@@ -204,6 +202,8 @@ class Sampler {
   double expected_work_ = 0;
   double done_work_ = 0;
   uint64_t switches_ = 0;
+  bool sharing_our_cpu_ = false;
+  int64_t start_ = 0;
   int64_t window_start_ = 0;
   std::vector<Taken> window_;
 };

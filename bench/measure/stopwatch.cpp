@@ -57,10 +57,12 @@ int Stopwatch::counter_groups() const {
 }
 
 double Stopwatch::run_ns(const Subject& subject) const {
-  // An array's cost varies along its length, and memory's from moment to moment.
+  // An array's cost varies along its length, and memory's from moment to moment. After a long
+  // warm-up, a longer run is nearly free.
+  const auto bytes = static_cast<double>(subject.expectation.working_set_bytes);
   const double needed = repeats_one_place(subject)     ? kShortestRunNs
                         : subject.unit == Unit::Cycles ? 12'000
-                                                       : 50'000;
+                                                       : std::clamp(bytes / 128, 40e3, 200e3);
   return patience_ * std::max(needed, 1.15 * timer_.shortest_run_ns());
 }
 
@@ -103,9 +105,37 @@ void Stopwatch::warm_up(Subject& subject, Workload& workload) {
   }
 }
 
+void Stopwatch::watch_for_sibling() {
+  sibling_.emplace();
+  for (int reading = 0; reading < 128; ++reading) {
+    const double cycle_ns = std::min(probe_cycle_ns(), probe_cycle_ns());
+    probe_width();
+    sibling_->record(last_no_op_ns_ / cycle_ns);
+  }
+}
+
+bool Stopwatch::crowded(const Sample& sample) const {
+  return sibling_ && sibling_->crowded(sample.no_op_cycles);
+}
+
+// It only has to tell 12% from none, so it is a third as long as the clock probe.
+void Stopwatch::probe_width() {
+  if (!sibling_) return;
+  const uint64_t iterations = 2 * probe_iterations_;
+  clock_.run_width_probe(2);
+  const int64_t start = clock_.now_ns();
+  clock_.run_width_probe(iterations);
+  last_probe_at_ = clock_.now_ns();
+  last_no_op_ns_ = static_cast<double>(last_probe_at_ - start) / (iterations * kProbeCycles);
+}
+
 Stopwatch::Attempt Stopwatch::attempt(const Subject& subject, Workload& workload) {
-  const bool probed_lately = clock_.now_ns() - last_probe_at_ < kProbeStaysValidNs;
-  const double cycle_before = counts_cycles() || probed_lately ? last_cycle_ns_ : probe_cycle_ns();
+  if (clock_.now_ns() - last_probe_at_ > kProbeStaysValidNs) {
+    if (!counts_cycles()) probe_cycle_ns();
+    probe_width();
+  }
+  const double cycle_before = last_cycle_ns_;
+  const double no_op_before = last_no_op_ns_;
 
   Attempt result;
   std::array<CounterReading, 3> readings;
@@ -114,6 +144,7 @@ Stopwatch::Attempt Stopwatch::attempt(const Subject& subject, Workload& workload
   bool counted = counters_ != nullptr && counters_->read(readings[1]);
   result.twice_ns = time(workload, 2 * subject.iterations);
   counted = counted && counters_->read(readings[2]);
+  probe_width();
   if (counted) {
     auto& counts = result.counts.emplace();
     for (size_t i = 0; i < counters_->groups()[group_].size(); ++i) {
@@ -125,15 +156,27 @@ Stopwatch::Attempt Stopwatch::attempt(const Subject& subject, Workload& workload
   const double fixed_ns = 2 * timer_.step_ns + timer_.cost_ns;
   const double excess = std::abs(result.twice_ns - 2 * result.once_ns + probe_overhead_ns_);
   result.doubt = excess / (linearity_tolerance(subject) * result.once_ns + fixed_ns);
-  if (counts_cycles() && counted) return result;
-  if (counters_ != nullptr && !counted) result.doubt = std::max(result.doubt, 2.0);
+  bool clock_is_sure = result.doubt <= 1;
+  if (counts_cycles() && counted) {
+    const double cycles = (*result.counts)[*cycles_index_];
+    if (clock_is_sure && cycles > 0) last_cycle_ns_ = (result.twice_ns - result.once_ns) / cycles;
+  } else {
+    if (counters_ != nullptr && !counted) result.doubt = std::max(result.doubt, 2.0);
+    // An interrupt can only lengthen a probe.
+    const double cycle_after = probe_cycle_ns();
+    const double drift = std::abs(cycle_after / cycle_before - 1) / 0.01;
+    clock_is_sure = drift <= 1;
+    result.cycle_ns =
+        clock_is_sure ? (cycle_before + cycle_after) / 2 : std::min(cycle_before, cycle_after);
+    if (subject.unit == Unit::Cycles) result.doubt = std::max(result.doubt, drift);
+  }
 
-  // An interrupt can only lengthen a probe.
-  const double cycle_after = probe_cycle_ns();
-  const double drift = std::abs(cycle_after / cycle_before - 1) / 0.01;
-  result.cycle_ns =
-      drift <= 1 ? (cycle_before + cycle_after) / 2 : std::min(cycle_before, cycle_after);
-  if (subject.unit == Unit::Cycles) result.doubt = std::max(result.doubt, drift);
+  // With several threads, the sibling may be one of our own.
+  if (sibling_ && subject.threads() == 1) {
+    if (clock_is_sure) sibling_->record(last_no_op_ns_ / last_cycle_ns_);
+    result.no_op_cycles = std::max(no_op_before, last_no_op_ns_) / last_cycle_ns_;
+    if (sibling_->crowded(result.no_op_cycles)) result.doubt += 100;
+  }
   return result;
 }
 
@@ -187,7 +230,8 @@ std::optional<Sample> Stopwatch::take(Subject& subject, Workload& workload, int 
     const bool counted = best.cycle_ns == 0;
     const double cycles = counted ? (*best.counts)[*cycles_index_] : difference_ns / best.cycle_ns;
     if (cycles <= 0) continue;
-    sample = {round, difference_ns / operations, cycles / operations, operations, false, counted};
+    sample = {round,   difference_ns / operations, cycles / operations, operations, false,
+              counted, best.no_op_cycles};
     subject.iterations = iterations_for(run_ns(subject), subject.iterations, best.twice_ns / 2);
   }
   if (subject.point->wide_vectors) last_wide_vector_at_ = clock_.now_ns();

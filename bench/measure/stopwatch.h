@@ -4,6 +4,7 @@
 
 #include "bench/counters/counters.h"
 #include "bench/measure/clock.h"
+#include "bench/measure/sibling_watch.h"
 #include "bench/measure/subject.h"
 
 namespace splitline {
@@ -19,6 +20,10 @@ class Stopwatch {
   std::optional<Sample> take(Subject& subject, Workload& workload, int round,
                              bool every_group = false);
 
+  // From now on a sample is tried again if another hardware thread shared the core during it.
+  void watch_for_sibling();
+  [[nodiscard]] bool crowded(const Sample& sample) const;
+
   // How long N iterations of this subject should last.
   [[nodiscard]] double run_ns(const Subject& subject) const;
 
@@ -33,12 +38,14 @@ class Stopwatch {
     double once_ns = 0;
     double twice_ns = 0;
     double cycle_ns = 0;  // 0 where cycles are counted
-    double doubt = 0;     // over 1: the runs or the probes disagree more than they may
+    double no_op_cycles = 0;
+    double doubt = 0;  // over 1: the runs or the probes disagree more than they may
     std::optional<std::array<double, kLargestCounterGroup>> counts;  // of the difference
   };
 
   double time(Workload& workload, uint64_t iterations);
   double time_probe(uint64_t iterations);
+  void probe_width();
   void warm_up(Subject& subject, Workload& workload);
   Attempt attempt(const Subject& subject, Workload& workload);
   Attempt best_attempt(Subject& subject, Workload& workload);
@@ -53,6 +60,8 @@ class Stopwatch {
   std::optional<size_t> cycles_index_;  // in the selected group
   uint64_t probe_iterations_ = 1;
   double probe_overhead_ns_ = 0;
+  std::optional<SiblingWatch> sibling_;
+  double last_no_op_ns_ = 0;
   double last_cycle_ns_ = 0;
   int64_t last_probe_at_ = 0;
   int64_t last_wide_vector_at_ = INT64_MIN / 2;

@@ -17,6 +17,7 @@ struct Sample {
   uint64_t operations = 0;
   bool disturbed = false;
   bool cycles_counted = false;
+  double no_op_cycles = 0;  // the width probe's worse reading; 0 where none was taken
   std::vector<std::pair<std::string_view, double>> counts;  // named by the Counters
 };
 
@@ -31,6 +32,7 @@ struct Subject {
 
   std::vector<Sample> samples;
   uint64_t iterations = 0;  // N; 0 until the first visit finds it
+  int visits = 0;
   double spent_ns = 0;
 
   [[nodiscard]] uint64_t threads() const { return point->other_cpus.size() + 1; }
@@ -40,6 +42,9 @@ struct Subject {
     return !samples.empty() && !(correction && all[*correction].samples.empty());
   }
 };
+
+// Indices of a baseline and a candidate whose verdict matters.
+using Pair = std::pair<size_t, size_t>;
 
 // Models each point on this machine, and resolves the names by which points refer to each other.
 std::vector<Subject> make_subjects(const std::vector<Point>& points, const Machine& machine);

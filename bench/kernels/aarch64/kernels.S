@@ -234,6 +234,7 @@
 chain ADD_CHAIN, add x4, x4, x5
 chain MULTIPLY_CHAIN, mul x4, x4, x5
 chain FLOAT_CHAIN, fadd d4, d4, d5
+chain NO_OPS, nop
 
 .irp bytes, 1, 2, 4, 8, 16
   every_form PLAIN, \bytes

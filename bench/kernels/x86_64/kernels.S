@@ -238,6 +238,7 @@
 chain ADD_CHAIN, add %rcx, %rax
 chain MULTIPLY_CHAIN, imul %rcx, %rax
 chain FLOAT_CHAIN, addsd %xmm1, %xmm0
+chain NO_OPS, nopl (%rax)
 
 .irp bytes, 1, 2, 4, 8, 16, 32, 64
   repeated LOAD, load, \bytes

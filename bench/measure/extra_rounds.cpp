@@ -1,0 +1,71 @@
+#include "bench/measure/extra_rounds.h"
+
+#include <algorithm>
+
+#include "bench/measure/summary.h"
+
+namespace splitline {
+namespace {
+
+// A comparison becomes a finding, which is worth this many plain points.
+constexpr double kComparisonWorth = 8;
+
+struct Need {
+  double price;
+  Pair points;
+};
+
+size_t clean_rounds_in_common(const Subject& baseline, const Subject& candidate) {
+  size_t common = 0;
+  auto base = baseline.samples.begin();
+  for (const Sample& sample : candidate.samples) {
+    while (base != baseline.samples.end() && base->round < sample.round) ++base;
+    if (base == baseline.samples.end()) break;
+    common += base->round == sample.round && !base->disturbed && !sample.disturbed ? 1 : 0;
+  }
+  return common;
+}
+
+std::vector<Need> needs_of(const std::vector<Subject>& subjects,
+                           const std::vector<Pair>& comparisons) {
+  std::vector<Need> needs;
+  for (size_t i = 0; i < subjects.size(); ++i) {
+    const Subject& subject = subjects[i];
+    const bool lacks_ratio = subject.baseline && clean_rounds_in_common(subjects[*subject.baseline],
+                                                                        subject) < kFewestSamples;
+    if (lacks_ratio || !subject.has_cost(subjects) || !summarise_cost(subjects, i).stable) {
+      needs.push_back({subject.spent_ns, {lacks_ratio ? *subject.baseline : i, i}});
+    }
+  }
+  for (const auto& [baseline, candidate] : comparisons) {
+    if (!subjects[baseline].has_cost(subjects) || !subjects[candidate].has_cost(subjects)) continue;
+    if (compare(summarise_cost(subjects, baseline), summarise_cost(subjects, candidate)).verdict ==
+        Verdict::Inconclusive) {
+      needs.push_back({subjects[candidate].spent_ns / kComparisonWorth, {baseline, candidate}});
+    }
+  }
+  return needs;
+}
+
+}  // namespace
+
+std::vector<bool> choose_for_batch(const std::vector<Subject>& subjects,
+                                   const std::vector<Pair>& comparisons, double left_ns) {
+  std::vector<Need> needs = needs_of(subjects, comparisons);
+  std::stable_sort(needs.begin(), needs.end(),
+                   [](const Need& a, const Need& b) { return a.price < b.price; });
+  std::vector<bool> wanted(subjects.size());
+  const auto added_ns = [&](size_t index) {
+    return wanted[index] ? 0 : kBatchRounds * subjects[index].spent_ns / subjects[index].visits;
+  };
+  double allowed_ns = left_ns * 0.6;
+  for (const Need& need : needs) {
+    const auto [baseline, candidate] = need.points;
+    allowed_ns -= added_ns(candidate) + (baseline == candidate ? 0 : added_ns(baseline));
+    if (allowed_ns < 0) break;
+    wanted[baseline] = wanted[candidate] = true;
+  }
+  return wanted;
+}
+
+}  // namespace splitline
