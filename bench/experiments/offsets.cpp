@@ -71,7 +71,7 @@ void fill_offset_point(Point& point, const Series& series, const kernels::Entry&
   point.open = [kernel, offset, stride, count](const Visit& visit) {
     std::byte* address = visit.memory + offset;
     if (kernel.family == Family::Latency) std::memset(address, 0, kernel.width);
-    if (kernel.family == Family::Chase) std::memcpy(address, &address, sizeof address);
+    if (kernel.family == Family::Chase) std::memcpy(address, &address, sizeof(void*));
     return std::make_unique<KernelWorkload>(
         kernel.run, KernelArgs{.first = address, .stride = stride, .length = count * stride});
   };
