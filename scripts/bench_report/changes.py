@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from bench_report import noise
-from bench_report.penalties import subject
 from bench_report.result import Estimate, Finding, Run
+from bench_report.subjects import subject
 
 _ORDER = ("slower", "faster", "inconclusive", "same")
 

@@ -7,7 +7,7 @@ import jinja2
 
 from bench_report import __version__, summary, words
 from bench_report.changes import Change
-from bench_report.figures import data, heading
+from bench_report.figures import data, generic, heading
 from bench_report.figures.model import Figure
 from bench_report.penalties import penalties
 from bench_report.result import Finding, Run, distinct, group
@@ -15,6 +15,13 @@ from bench_report.svg import data_uri
 from bench_report.table import Table
 
 _MOST_CELLS = 60_000
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    undefined=jinja2.StrictUndefined,
+)
 
 
 class Picture(NamedTuple):
@@ -46,7 +53,7 @@ def _section_of(run: Run, finding: Finding) -> str:
     point = run.points.get(finding.candidate)
     if finding.experiment == "struct_array" and point and "type" in point.axes:
         return f"{finding.experiment}/{point.axes['type']}"
-    return finding.experiment
+    return generic.MODELS if point and "model_of" in point.tags else finding.experiment
 
 
 def _sections(runs: list[Run], pictures: dict[str, list[Picture]]) -> list[Section]:
@@ -88,14 +95,7 @@ def render(
     overview = pictures.pop("findings", [])
     sections = _sections(runs, pictures)
     findings = list(runs[0].findings.values())
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    return environment.get_template("page.html").render(
+    return _TEMPLATES.get_template("page.html").render(
         runs=runs,
         title=words.listing((words.shortened(run.label, 64) for run in runs), most=4),
         version=__version__,

@@ -3,21 +3,9 @@
 from itertools import combinations
 from typing import NamedTuple
 
-from bench_report import noise, words
+from bench_report import noise
 from bench_report.result import Finding, Run, distinct
-
-_PLACES = {
-    "inside_line": "misaligned inside a line",
-    "line_split": "across a line",
-    "page_split": "across a page",
-}
-_ACCESSES = {"load": "{} load", "store": "{} store", "latency": "{} load's latency"}
-_SUBJECTS = {
-    f"{access}_{place}{suffix}": f"{phrase.format(width)} {where}"
-    for access, phrase in _ACCESSES.items()
-    for place, where in _PLACES.items()
-    for suffix, width in (("", "8-byte"), ("_vector", "widest vector"))
-}
+from bench_report.subjects import subject
 
 
 class Penalty(NamedTuple):
@@ -30,19 +18,6 @@ class Penalty(NamedTuple):
     @property
     def headline(self) -> bool:
         return any(finding.headline for finding in self.findings.values())
-
-
-def subject(run: Run, finding: Finding) -> str:
-    """What a finding is about, in words that hold on every machine."""
-    if finding.id in _SUBJECTS:
-        return _SUBJECTS[finding.id]
-    point = run.points.get(finding.candidate)
-    if point and {"type", "pattern", "variant"} <= point.axes.keys():
-        kind, pattern, variant = (str(point.axes[axis]) for axis in ("type", "pattern", "variant"))
-        level = finding.id.removeprefix(f"struct_{kind}_{pattern}_{variant}_")
-        if level != finding.id:
-            return f"{words.shortened(kind)} {variant}, {pattern}, {words.spaced(level)}"
-    return words.spaced(finding.id)
 
 
 def _verdict(first: tuple[Run, Finding], second: tuple[Run, Finding]) -> str:

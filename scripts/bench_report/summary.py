@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from bench_report import words
 from bench_report.changes import Change
-from bench_report.penalties import Penalty, subject
+from bench_report.penalties import Penalty
 from bench_report.result import Claim, Finding, Run, distinct, group
+from bench_report.subjects import subject
 from bench_report.table import Cell, Table
 
 _CLAIM_VERDICTS = {"fails": "does not hold", "conditional": "holds only when"}
@@ -153,7 +154,7 @@ def penalty_tables(runs: list[Run], rows: list[Penalty]) -> list[Table]:
     def cells(row: Penalty) -> list[Cell]:
         own = (_penalty(run, row.findings.get(run)) for run in runs)
         spread = words.times(row.spread) if len(row.findings) > 1 else ""
-        return [Cell(words.sentence(row.subject)), *own, Cell(spread)]
+        return [Cell(row.subject), *own, Cell(spread)]
 
     header = ["Cost over the baseline", *(run.label for run in runs), "Spread"]
     parts: dict[str, list[Penalty]] = {"Where they disagree": []}
@@ -169,7 +170,7 @@ def quantities(runs: list[Run]) -> Table:
             for name, unit, estimate in finding.quantities:
                 write = words.size if unit == "bytes" else words.plain
                 text = write(estimate.value) + ("" if unit == "bytes" else f" {unit}")
-                row = words.sentence(f"{subject(run, finding)}: {words.spaced(name)}")
+                row = f"{subject(run, finding)}: {words.spaced(name)}"
                 detail = words.joined(words.interval(estimate, write), estimate.source)
                 cells.setdefault(row, {})[run] = Cell(text, detail)
     rows = [[Cell(row), *(own.get(run, _ABSENT) for run in runs)] for row, own in cells.items()]
@@ -216,7 +217,7 @@ def changes(runs: list[Run], rows: list[Change]) -> Table:
             factor = Cell(f"{row.factor.value - 1:+.0%}", detail)
         pair = _ratio(runs[0], row.before), _ratio(runs[1], row.after)
         return [
-            Cell(words.sentence(row.subject)),
+            Cell(row.subject),
             *pair,
             factor,
             Cell(row.verdict, "", row.verdict),

@@ -45,6 +45,10 @@ def size(value: float) -> str:
     return _binary(value, [" B", " KiB", " MiB", " GiB", " TiB"])
 
 
+def exact_size(value: int) -> str:
+    return size(value) if value % 1024 == 0 else f"{value:,} B"
+
+
 def count(value: float) -> str:
     return _binary(value, ["", "Ki", "Mi", "Gi", "Ti"])
 
@@ -99,7 +103,9 @@ def axis_value(axis: str, value: int | str) -> str:
         return f"{value} {axis}" if axis in ("pages", "node") else spaced(value)
     if axis == "threads":
         return counted(value, "thread")
-    return f"{spaced(axis)} {size(value) if is_in_bytes(axis) else f'{value:,}'}"
+    if is_in_bytes(axis) and not axis.endswith("bytes"):
+        return f"{spaced(axis)} {exact_size(value)}"
+    return f"{value:,} {spaced(axis)}" if axis.endswith("s") else f"{spaced(axis)} {value:,}"
 
 
 def axis_values(axes: Iterable[tuple[str, int | str]]) -> str:

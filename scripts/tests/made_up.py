@@ -77,7 +77,7 @@ class Builder:
         if self.shaky:
             cycles *= 1 + self.random.uniform(-error, error)
 
-        def measured(value, **rest):
+        def measured(value, error=error, **rest):
             return {"value": value, "low": value * (1 - error), "high": value * (1 + error), **rest}
 
         events = self.machine.events
@@ -99,7 +99,10 @@ class Builder:
         if unstable and self.random.random() < 0.25:
             entry["disturbed"] = True
         if baseline:
-            ratio = measured(cycles / baseline["metrics"]["cycles"]["value"])
+            ratio = measured(
+                cycles / baseline["metrics"]["cycles"]["value"],
+                error if baseline["stable"] else error + 0.2,
+            )
             verdict = verdict_of(ratio["low"], ratio["high"])
             entry["versus"] = {"baseline": baseline["name"], "ratio": ratio, "verdict": verdict}
         self.points[name] = entry
@@ -165,7 +168,7 @@ class Builder:
             ("read", "write", "copy") if self.full else ("read",),
             (8, self.machine.widths[-1]),
             (1, 2) if self.full else (1,),
-            sizes[::2],
+            sizes[1::2],
         ):
             base = None
             for offset in (0, 1):
@@ -187,8 +190,9 @@ class Builder:
             self.point(
                 "stride_conflict", 14 if stride > 1024 else 4, base, stride=stride, count=count
             )
+        base = self.point("store_aliasing", 1, distance=2048)
         for distance in range(4032, 4161, 8):
-            self.point("store_aliasing", 5 if distance == 4096 else 1, distance=distance)
+            self.point("store_aliasing", 5 if distance == 4096 else 1, base, distance=distance)
         return self
 
     def struct(self, name, fields, counts=None):

@@ -50,6 +50,8 @@ EXPERIMENTS = {
 
 def heading(section: str) -> str:
     experiment, _, name = section.partition("/")
+    if section == generic.MODELS:
+        return "C++ models of Go's values"
     known = EXPERIMENTS.get(experiment)
     return f"{known.heading if known else words.sentence(words.spaced(experiment))} {name}".strip()
 

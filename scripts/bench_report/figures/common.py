@@ -175,10 +175,15 @@ def in_level(level: str) -> str:
     return "from DRAM" if level == "DRAM" else f"in {level}"
 
 
+def by_machine(readings: Iterable[Reading]) -> dict[Run, list[Reading]]:
+    """In the order in which the results were given."""
+    return dict(sorted(group(readings, lambda r: r.run).items(), key=lambda item: item[0].index))
+
+
 def by_run(
     readings: Iterable[Reading], summarise: Callable[[list[Reading]], Typical] = typical
 ) -> dict[Run, Typical]:
-    return {run: summarise(own) for run, own in group(readings, lambda r: r.run).items()}
+    return {run: summarise(own) for run, own in by_machine(readings).items()}
 
 
 def line_plot(
@@ -206,7 +211,7 @@ def line_plot(
         panels.append(Panel(title, lines, y))
     legend = [(name, looks.nth(index)) for index, name in enumerate(names) if name]
     if comparing:
-        runs = distinct(reading.run for reading in readings)
+        runs = by_machine(readings)
         machines = [(run.label, looks.of_machine(run)) for run in runs]
         if len(names) > 1:
             legend = [(name, look._replace(colour="", marker="")) for name, look in legend]
@@ -221,4 +226,4 @@ def along(axis: str) -> Callable[[Reading], int]:
 
 
 def _x_text(scale: Scale, value: int) -> str:
-    return words.size(value) if scale.kind == "bytes" and value % 1024 == 0 else f"{value:,}"
+    return words.exact_size(value) if scale.kind == "bytes" else f"{value:,}"

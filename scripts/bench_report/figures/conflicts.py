@@ -146,7 +146,7 @@ def aliasing_figures(experiment: str, points: Points, comparing: bool) -> Iterat
         title,
         subject,
         "A core that compares only the low 12 bits of two addresses takes a load 4 KiB from a "
-        "store for a dependent one. A peak near 4096 shows that; a flat line shows that it does not.",
+        "store for a dependent one. A peak near 4096 shows that it does.",
         line_plot(
             costs,
             comparing,

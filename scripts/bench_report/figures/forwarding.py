@@ -3,7 +3,15 @@
 from collections.abc import Iterator
 
 from bench_report import words
-from bench_report.figures.common import Points, across, by_run, read_all, split_by, typical
+from bench_report.figures.common import (
+    Points,
+    across,
+    by_machine,
+    by_run,
+    read_all,
+    split_by,
+    typical,
+)
 from bench_report.figures.model import Figure, Grid, HeatPlot, Mark, Reading, Scale
 from bench_report.result import Estimate, Point, group
 from bench_report.table import Cell, Table
@@ -35,7 +43,7 @@ def figures(experiment: str, points: Points, comparing: bool) -> Iterator[Figure
         store = f"{words.sized(first.number('store_width'))} store"
         load = f"{words.sized(first.number('load_width'))} load"
         grids, rows = [], []
-        for run, in_run in group(readings, lambda r: r.run).items():
+        for run, in_run in by_machine(readings).items():
             grids += _grids(in_run, f"{run.label}: " if comparing else "")
             for kind, cells in group(in_run, _class).items():
                 costs = words.span((r.estimate.value for r in cells), words.number)

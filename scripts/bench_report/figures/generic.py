@@ -6,53 +6,92 @@ from bench_report import words
 from bench_report.figures import looks
 from bench_report.figures.common import (
     Points,
+    across,
     along,
+    by_machine,
     exactly,
     flat,
     line_plot,
     read_all,
+    read_ratio,
     shared_unit,
     split_by,
     unit_name,
 )
 from bench_report.figures.model import Figure, LinePlot, Panel, Reading, RowPlot, Scale, Series
-from bench_report.result import distinct, group
+from bench_report.result import Point, distinct, group
+
+MODELS = "models"  # the section of the experiments that stand in for a part of Go
 
 _MOST_SERIES = 6
 
 
 def figures(experiment: str, points: Points, comparing: bool) -> Iterator[Figure]:
-    def shape(axes: dict[str, int | str]) -> str:
-        return " ".join(name for name, value in axes.items() if isinstance(value, int))
-
-    for own in split_by(points, lambda point: shape(point.axes)).values():
+    for own in split_by(points, lambda point: repr(_numeric_axes(point))).values():
         unit = shared_unit(own, comparing)
         readings = read_all(own, unit)
         names = distinct(name for point in flat(own) for name in point.axes)
         values = {name: distinct(p.axes.get(name, "") for p in flat(own)) for name in names}
-        x = max(shape(readings[0].point.axes).split(), key=lambda n: len(values[n]), default="")
+        first = readings[0].point
+        x = max(_numeric_axes(first), key=lambda name: len(values[name]), default="")
         costs = [r.estimate.value for r in readings]
         y = Scale(f"{unit_name(unit)} per operation", log=max(costs) > 20 * min(costs))
-        subject = words.sentence(words.spaced(experiment))
+        model = first.tags.get("model_of")
+        subject = f"A C++ model of {model}" if model else words.sentence(words.spaced(experiment))
         plot: LinePlot | RowPlot
         if x and len(values[x]) > 2:
-            subject += f" against {words.spaced(x)}"
             plot = _lines(readings, comparing, x, y, values)
         else:
-            plot = row_plot(
-                readings, comparing, y, lambda r: words.axis_values(r.point.axes.items())
-            )
+            plot = _rows(readings, comparing, y._replace(log=False))
         yield Figure(
             experiment,
-            _title(experiment, readings, unit, comparing),
+            _paired_title(readings, comparing) or _range_title(readings, unit, comparing),
             subject,
             "The cost of one operation at each setting; lower is better.",
             plot,
             readings,
+            section=MODELS if model else "",
         )
 
 
-def _title(experiment: str, readings: list[Reading], unit: str, comparing: bool) -> str:
+def _numeric_axes(point: Point) -> list[str]:
+    return [name for name, value in point.axes.items() if isinstance(value, int)]
+
+
+def _rows(readings: list[Reading], comparing: bool, scale: Scale) -> RowPlot:
+    """Words name the rows, and numbers the groups of rows."""
+
+    def named(reading: Reading) -> str:
+        return words.axis_values(reading.point.other_axes(*_numeric_axes(reading.point)))
+
+    def numbers(reading: Reading) -> str:
+        axes = reading.point.axes
+        return words.axis_values((name, axes[name]) for name in _numeric_axes(reading.point))
+
+    if len(set(map(named, readings))) < 2:
+        return row_plot(readings, comparing, scale, lambda r: words.joined(named(r), numbers(r)))
+    return row_plot(readings, comparing, scale, named, heading=numbers)
+
+
+def _paired_title(readings: list[Reading], comparing: bool) -> str:
+    """The pair that a finding quotes, else the one that differs most."""
+    maybe = (read_ratio(r.run, r.point, r.run.baseline_of(r.point)) for r in readings)
+    ratios = [ratio for ratio in maybe if ratio]
+    if not ratios:
+        return ""
+    quoted = {f.candidate for run in distinct(r.run for r in ratios) for f in run.findings.values()}
+    run, point, *_ = max(
+        ratios, key=lambda r: (r.point.name in quoted, max(r.estimate.value, 1 / r.estimate.value))
+    )
+    own, base = point.axes.items(), (run.baseline_of(point) or point).axes.items()
+    amount = across({r.run: exactly(r) for r in ratios if r.point.name == point.name}, comparing)
+    setting = words.axis_values(item for item in own if item in base)
+    candidate = words.axis_values(item for item in own if item not in base) or point.name
+    baseline = words.axis_values(item for item in base if item not in own) or "its baseline"
+    return f"Against “{baseline}”, “{candidate}” costs {amount}" + (setting and f" ({setting})")
+
+
+def _range_title(readings: list[Reading], unit: str, comparing: bool) -> str:
     ordered = sorted(readings, key=lambda r: r.estimate.value)
 
     def case(reading: Reading) -> str:
@@ -64,7 +103,7 @@ def _title(experiment: str, readings: list[Reading], unit: str, comparing: bool)
 
     extremes = distinct([case(ordered[0]), case(ordered[-1])])
     start = "from " if len(extremes) > 1 else ""
-    return f"{words.sentence(words.spaced(experiment))}: {start}{' to '.join(extremes)}"
+    return f"An operation takes {start}{' to '.join(extremes)}"
 
 
 def _lines(
@@ -75,7 +114,9 @@ def _lines(
     numbers = sorted(map(int, values[x]))
     log = numbers[0] > 0 and numbers[-1] >= 3 * numbers[len(numbers) // 2]
     in_bytes = words.is_in_bytes(x)
-    label = words.sentence(words.spaced(x)) + (" in bytes" if in_bytes and x != "bytes" else "")
+    label = words.sentence(words.spaced(x)) + (
+        " in bytes" if in_bytes and not x.endswith("bytes") else ""
+    )
     return line_plot(
         readings,
         comparing,
@@ -114,9 +155,9 @@ def row_plot(
                 looks.of_machine(run),
                 [r.at(places[heading(r), row(r)], words.joined(heading(r), row(r))) for r in own],
             )
-            for run, own in group(in_panel, lambda r: r.run).items()
+            for run, own in by_machine(in_panel).items()
         ]
         panels.append(Panel(title, series, scale))
-    runs = sorted(distinct(r.run for r in readings), key=lambda run: run.index)
+    runs = by_machine(readings)
     legend = [(run.label, looks.of_machine(run)) for run in runs if comparing]
     return RowPlot(labels, headings, panels, scale.label, legend)

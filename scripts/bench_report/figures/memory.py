@@ -8,6 +8,7 @@ from bench_report.figures.common import (
     Typical,
     across,
     along,
+    by_machine,
     by_place,
     by_run,
     cache_levels,
@@ -35,7 +36,7 @@ def _with_levels(
     """Marks the cache edges. Several threads spread over several caches, so they get none."""
 
     for panel, own in zip(plot.panels, group(readings, by).values(), strict=True):
-        for run, (first, *_) in group(own, lambda r: r.run).items():
+        for run, (first, *_) in by_machine(own).items():
             if first.point.axes.get("threads", 1) == 1:
                 # A copy's working set is twice its size.
                 buffers = round(first.point.working_set_bytes / max(first.point.number("size"), 1))
@@ -153,7 +154,7 @@ def bandwidth_figures(experiment: str, points: Points, comparing: bool) -> Itera
         return
     widest = {
         run: max(r.point.number("width") for r in own if "kind" not in r.point.axes)
-        for run, own in group(readings, lambda r: r.run).items()
+        for run, own in by_machine(readings).items()
         if any("kind" not in r.point.axes for r in own)
     }
     threads = {run: max(p.number("threads") for p in own) for run, own in points.items()}

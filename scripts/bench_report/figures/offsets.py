@@ -8,6 +8,7 @@ from bench_report.figures import looks
 from bench_report.figures.common import (
     Points,
     across,
+    by_machine,
     by_place,
     by_run,
     extent,
@@ -27,7 +28,7 @@ from bench_report.figures.model import (
     Series,
     Shade,
 )
-from bench_report.result import Run, distinct, group
+from bench_report.result import Run, group
 from bench_report.table import Cell, Table
 
 INSIDE, LINE, PAGE = "misaligned inside a line", "splits a line", "splits a page"
@@ -141,7 +142,7 @@ def _title(access: str, measure: str, ratios: list[Reading], comparing: bool) ->
 
 
 def _cost_plot(readings: list[Reading], access: str, comparing: bool) -> LinePlot:
-    runs = sorted(distinct(r.run for r in readings), key=lambda run: run.index)
+    runs = by_machine(readings)
     relative = len({(run.line_bytes, run.page_bytes) for run in runs}) > 1
     line = max(run.line_bytes for run in runs)
     y = Scale(f"Cycles per {access}", log=True)
@@ -154,7 +155,7 @@ def _cost_plot(readings: list[Reading], access: str, comparing: bool) -> LinePlo
                 looks.of_machine(run),
                 [r.at(axis.x(run, _offset(r)), _offset_label(r, relative)) for r in in_run],
             )
-            for run, in_run in group(own, lambda r: r.run).items()
+            for run, in_run in by_machine(own).items()
         ]
         panel = Panel(words.counted(width, "byte"), series, y, shades=_shades(own, axis))
         if axis.tail or max(map(_offset, own)) < axis.line:
@@ -199,7 +200,7 @@ def _heat_map(
     name: str, access: str, measure: str, ratios: list[Reading], comparing: bool
 ) -> Figure:
     grids, rows = [], []
-    for run, own in sorted(group(ratios, lambda r: r.run).items(), key=lambda item: item[0].index):
+    for run, own in by_machine(ratios).items():
         widths = sorted({_width(r) for r in own})
         axis = _OffsetAxis.fitting(own, run.line_bytes, tail_share=None)
         cells = {(round(axis.x(run, _offset(r))), widths.index(_width(r))): r.at(0) for r in own}

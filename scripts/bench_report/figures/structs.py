@@ -7,6 +7,7 @@ from bench_report.figures import byte_maps, generic, looks
 from bench_report.figures.common import (
     Points,
     across,
+    by_machine,
     cache_levels,
     exactly,
     flat,
@@ -68,7 +69,18 @@ def figures(experiment: str, points: Points, comparing: bool) -> Iterator[Figure
 
 
 def _type_figures(name: str, points: Points, comparing: bool) -> Iterator[Figure]:
-    name = words.shortened(name)
+    """Threads that write one element have no sweep of counts, so they get figures of their own."""
+    arrays = where(points, lambda point: point.axes["pattern"] != "writers")
+    if arrays:
+        yield from _workload_figures(words.shortened(name), arrays, comparing)
+    if writers := where(points, lambda point: point.axes["pattern"] == "writers"):
+        for figure in _workload_figures(words.shortened(name), writers, comparing):
+            if figure.name != "causes":
+                figure.name = f"writers {figure.name}"
+                yield figure
+
+
+def _workload_figures(name: str, points: Points, comparing: bool) -> Iterator[Figure]:
     unit = shared_unit(points, comparing)
     workloads = distinct(map(_setting, flat(points)))
     costs = read_all(points, unit)
@@ -119,7 +131,7 @@ def _lines(readings: list[Reading], declared: list[Reading], y: Scale, comparing
                 panel.levels += cache_levels(run, comparing, each)
         panels.append(panel)
     if comparing:
-        runs = sorted(distinct(r.run for r in readings), key=lambda run: run.index)
+        runs = by_machine(readings)
         legend = [(run.label, looks.of_machine(run)._replace(colour="")) for run in runs]
     else:
         variants = sorted(distinct(map(_variant, readings)), key=looks.variant_order)
@@ -180,7 +192,7 @@ def _speed_up_figure(
 def _at_largest(readings: list[Reading]) -> list[Reading]:
     """The first workload, at each machine's largest count."""
     first = [r for r in readings if _workload(r) == _workload(readings[0])]
-    largest = {run: max(map(_count, own)) for run, own in group(first, lambda r: r.run).items()}
+    largest = {run: max(map(_count, own)) for run, own in by_machine(first).items()}
     return [r for r in first if _count(r) == largest[r.run]]
 
 

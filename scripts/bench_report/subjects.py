@@ -1,0 +1,53 @@
+"""What each finding is about, in words that hold on every machine."""
+
+import re
+
+from bench_report import words
+from bench_report.result import Finding, Run
+
+_LEVEL = r"(L\d|DRAM)"
+_ACCESSES = {"load": "load", "store": "store", "latency": "load's latency"}
+_PLACES = {
+    "inside_line": "misaligned inside a line",
+    "inner_boundary": "at its dear offsets in a line",
+    "line_split": "across a line",
+    "page_split": "across a page",
+}
+
+# From a finding's id. Any other id stands for itself.
+_SUBJECTS = {
+    **{
+        f"{access}_{place}{suffix}": f"{width} {noun} {where}"
+        for access, noun in _ACCESSES.items()
+        for place, where in _PLACES.items()
+        for suffix, width in (("", "8-byte"), ("_vector", "widest vector"))
+    },
+    "forward_straddle": "load that straddles a store",
+    "forward_narrow_store": "wide load after a narrow store",
+    "forward_line_split": "forwarding across a line",
+    "aliasing_4k": "4 KiB aliasing at its worst",
+    f"chase_line_split_{_LEVEL}": r"pointer hop across a line, \1",
+    "chase_huge_pages": "pointer hop on huge pages, DRAM",
+    "chase_remote_node": "pointer hop to another NUMA node",
+    f"cache_{_LEVEL}": r"\1",
+    f"(read|write|copy)_misaligned_{_LEVEL}": r"misaligned vector \1, \2",
+    "(write|copy)_non_temporal": r"non-temporal \1, DRAM",
+    "(read|write|copy)_remote_node": r"\1 on another NUMA node",
+    r"stride_conflict_(\d+)": r"stride of \1 bytes, against a line more",
+    r"false_sharing_([a-z]+)_(\d+)": r"false sharing, \1 by \2 threads",
+    r"false_sharing_([a-z]+)_(\d+)_(\w+)": r"false sharing, \1 by \2 threads, \3",
+    r"go_model_([a-z]+)_(\w+)": r"model of Go: \1, \2",
+}
+
+
+def subject(run: Run, finding: Finding) -> str:
+    for pattern, template in _SUBJECTS.items():
+        if match := re.fullmatch(pattern, finding.id):
+            return words.spaced(match.expand(template))
+    point = run.points.get(finding.candidate)
+    if point and {"type", "pattern", "variant"} <= point.axes.keys():
+        kind, pattern, variant = (str(point.axes[axis]) for axis in ("type", "pattern", "variant"))
+        level = finding.id.removeprefix(f"struct_{kind}_{pattern}_{variant}_")
+        if level != finding.id:
+            return f"{words.shortened(kind)} {variant}, {pattern}, {words.spaced(level)}"
+    return words.spaced(finding.id)

@@ -1,0 +1,125 @@
+import random
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from made_up import ARM, X86, Builder
+
+from bench_report import markdown, summary
+from bench_report.changes import changes, same_machine
+from bench_report.penalties import penalties
+from bench_report.reader import read_runs
+
+SPLIT = "store_throughput/width:8/offset:4092"
+ALIGNED = "store_throughput/width:8/offset:0"
+
+
+def offsets(machine=X86, **differences):
+    return Builder(replace(machine, **differences)).offsets()
+
+
+def scale(estimate, factor):
+    for key in ("value", "low", "high"):
+        estimate[key] *= factor
+
+
+def verdict(runs_of, after, tolerance=None):
+    rows = changes(*runs_of(offsets().result(), after.result()), tolerance)
+    return next(row.verdict for row in rows if row.before.id == "store_page_split")
+
+
+def test_the_widest_disagreement_leads(runs_of):
+    rows = penalties(runs_of(offsets().result(), offsets(ARM).result()))
+    assert (rows[0].subject, rows[0].spread) == ("8-byte store across a page", 4)
+    assert [row.disagreement for row in rows] == [True] * 12 + [False] * 6
+    assert all("inside a line" in row.subject and row.agreement for row in rows[12:])
+
+
+def test_a_comparison_says_what_only_one_side_has(runs_of):
+    runs = runs_of(offsets().conflicts().result(), offsets(ARM).result())
+    x86, arm = summary.one_sided(runs)
+    for part in ("made-up-x86", "false_sharing", "32 bytes", "L3"):
+        assert part in x86
+    for part in ("made-up-arm", "16 bytes", "l1d_miss"):
+        assert part in arm
+
+
+def test_claims_stand_machine_by_machine(pair):
+    text = markdown.render(read_runs(pair), None)
+    assert "| 1. Made-up rule 1. | holds only when it splits a line | does not hold |" in text
+
+
+@pytest.mark.parametrize(
+    ("page_split", "tolerance", "expected"),
+    [
+        (24.5, None, "same"),
+        (25.2, None, "inconclusive"),
+        (30, None, "slower"),
+        (12, None, "faster"),
+        (30, 0.5, "same"),
+    ],
+)
+def test_a_change_must_exceed_the_noise(runs_of, page_split, tolerance, expected):
+    assert verdict(runs_of, offsets(page_split=page_split), tolerance) == expected
+
+
+def test_a_slowdown_of_both_points_is_a_regression(runs_of):
+    after = offsets()
+    for name in (SPLIT, ALIGNED):
+        scale(after.points[name]["metrics"]["cycles"], 2)
+    assert verdict(runs_of, after) == "slower"
+
+
+def test_a_faster_baseline_is_no_regression(runs_of):
+    after = offsets()
+    scale(after.points[ALIGNED]["metrics"]["cycles"], 0.5)
+    scale(after.points[SPLIT]["versus"]["ratio"], 2)
+    assert verdict(runs_of, after) == "faster"
+
+
+def test_a_disturbed_point_decides_nothing(runs_of):
+    after = offsets(page_split=48)
+    after.points[SPLIT].update(stable=False, disturbed=True)
+    assert verdict(runs_of, after) == "inconclusive"
+
+
+def test_noise_alone_is_no_change(runs_of):
+    seeds = random.Random(1).sample(range(1000), 4)
+    runs = runs_of(*(Builder(X86, shaky=0.3, seed=seed).offsets().result() for seed in seeds))
+    verdicts = {row.verdict for run in runs[1:] for row in changes(runs[0], run)}
+    assert verdicts == {"same", "inconclusive"}
+
+
+def test_one_machine_is_known_by_its_hardware_and_not_its_label(runs_of):
+    assert same_machine(runs_of(Builder(X86).result(label="a"), Builder(X86).result(label="b")))
+    assert not same_machine(runs_of(Builder(X86).result(label="a"), Builder(ARM).result(label="a")))
+
+
+def test_a_regression_fails_only_when_asked(save, command, tmp_path):
+    before, after, other = save(
+        *(b.result() for b in (offsets(), offsets(page_split=36), offsets(ARM)))
+    )
+    options = "--out", tmp_path / "out", "--figures", "findings", "--format", "svg"
+    assert command(before, after, *options)[0] == 0
+    status, output, _ = command(before, after, *options, "--fail-on-regression")
+    assert status == 1
+    assert "slower: 8-byte store across a page: ratio up 50%" in output
+    assert "made-up-x86 (run 2)" in (tmp_path / "out/findings.md").read_text()
+    assert command(after, before, *options, "--fail-on-regression")[0] == 0
+    status, _, errors = command(before, other, *options, "--fail-on-regression")
+    assert (status, "two runs of one machine" in errors) == (2, True)
+
+
+def test_google_benchmarks_compare_reads_two_results(save):
+    script = Path(shutil.which("compare.py") or "/usr/share/benchmark/compare.py")
+    if not script.exists():
+        pytest.skip("needs Google Benchmark's compare.py (Debian: libbenchmark-tools)")
+    files = save(offsets().result(), offsets(page_split=36).result())
+    arguments = [sys.executable, script, "--no-color", "benchmarks", *files]
+    output = subprocess.run(arguments, capture_output=True, text=True, check=True).stdout
+    assert (
+        next(line for line in output.splitlines() if line.startswith(SPLIT)).split()[1] == "+0.5000"
+    )

@@ -1,0 +1,122 @@
+"""What reaches the paper."""
+
+import random
+from itertools import combinations
+
+import numpy as np
+import pytest
+from made_up import ARM, RECORD, X86, Builder
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.image import BboxImage
+
+from bench_report import draw
+from bench_report.draw.axis import fitted
+from bench_report.figures import captions, plan
+from bench_report.figures.model import Scale
+from bench_report.paper import SIZES, Paper
+from bench_report.reader import read_runs
+
+
+def sheets(runs, size="page"):
+    paper = Paper(SIZES[size], [])
+    draw.use_style(paper)
+    return {f.name: draw.compose(captions.drawing(f, runs), paper) for f in plan(runs)}
+
+
+def faults(sheet):
+    """Texts that touch or leave the paper, by matplotlib's own measure."""
+    figure = sheet.figure
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    boxes = [(text.get_text(), text.get_window_extent(renderer)) for text in figure.texts]
+    paper = figure.bbox.padded(0.5)
+    found = [text for text, box in boxes if paper.count_contains(box.get_points()) < 2]
+    extents = [(text, *box.padded(-0.7).extents) for text, box in boxes]
+    for (a, left, low, right, high), (b, x0, y0, x1, y1) in combinations(extents, 2):
+        if left < x1 and x0 < right and low < y1 and y0 < high:
+            found.append((a, b))
+    return found
+
+
+@pytest.mark.parametrize(("machines", "size"), [(1, "page"), (2, "column")])
+def test_no_text_overlaps_or_is_cut_off(pair, machines, size):
+    drawn = sheets(read_runs(pair[:machines]), size)
+    assert len(drawn) > 15
+    assert {name: found for name, sheet in drawn.items() if (found := faults(sheet))} == {}
+
+
+def test_long_names_and_many_machines_fit(runs_of):
+    name = "ns::Map<" + "std::basic_string<char>," * 9 + "int>"
+    fields = [(field * 9, size) for field, size in RECORD]
+    runs = runs_of(
+        *(
+            Builder((X86, ARM)[i % 2])
+            .struct(name, fields, [64, 4096, 65536])
+            .result(label=f"{'long' * 20}{i}")
+            for i in range(4)
+        )
+    )
+    assert [found for sheet in sheets(runs, "column").values() for found in faults(sheet)] == []
+
+
+def test_a_cell_is_painted_where_its_ticks_say(runs_of):
+    builder = Builder(X86).forwarding()
+    name = "store_forward/store_width:8/load_width:4/store_offset:0/load_offset:12"
+    builder.points[name]["metrics"]["cycles"] = {"value": 900, "source": "estimated"}
+    figure = sheets(runs_of(builder.result()))["store_forward_8_4"].figure
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    pixels = np.asarray(canvas.buffer_rgba())[::-1, :, :3].sum(axis=2)
+    left, low, right, high = map(
+        round, figure.findobj(BboxImage)[0].get_window_extent(canvas.get_renderer()).extents
+    )
+    inside = pixels[low + 2 : high - 2, left + 2 : right - 2]
+    ys, xs = np.nonzero(inside == inside.min())
+
+    def ticks(label):
+        boxes = [
+            t.get_window_extent(canvas.get_renderer())
+            for t in figure.texts
+            if t.get_text() == label
+        ]
+        return [box.get_points().mean(axis=0) for box in boxes]
+
+    assert left + 2 + xs.mean() == pytest.approx(ticks("12")[0][0], abs=3)
+    assert low + 2 + ys.mean() == pytest.approx(ticks("0")[1][1], abs=3)
+
+
+def test_doubtful_points_have_marks_of_their_own(runs_of):
+    builder = Builder(X86).conflicts()
+    builder.points["store_aliasing/distance:4040"].update(stable=False)
+    builder.points["store_aliasing/distance:4048"].update(stable=False, disturbed=True)
+    sheet = sheets(runs_of(builder.result()))["store_aliasing"]
+    dots = [a for a in sheet.figure.artists if hasattr(a, "get_marker") and a.get_marker()]
+    in_plot = {(d.get_marker(), d.get_markerfacecolor()): len(d.get_xdata()) for d in dots[2:]}
+    assert in_plot == {("o", "#004488"): 15, ("o", "white"): 1, ("x", "white"): 1}
+    assert {"unstable", "disturbed"} <= {text.get_text() for text in sheet.figure.texts}
+
+
+def test_tick_labels_read_as_their_values():
+    chance = random.Random(1)
+    for _ in range(500):
+        low = 10 ** chance.uniform(-4, 5)
+        scale = Scale("", chance.choice(("number", "ratio", "count")), chance.random() < 0.7)
+        along = fitted([low + (scale.kind == "count"), 1 + low * 10 ** chance.uniform(0, 4)], scale)
+        for value, label in along.ticks(chance.randrange(2, 9)):
+            unit = {"Ki": 2**10, "Mi": 2**20, "Gi": 2**30}.get(label[-2:], 1)
+            assert float(label.rstrip("×KMGi")) * unit == pytest.approx(value, 5e-3, 1e-6)
+            assert along.low - 1e-9 <= value <= along.high + 1e-9
+
+
+def test_any_filtered_run_is_drawn(runs_of):
+    chance = random.Random(1)
+    whole = [Builder(machine, shaky=0.2).everything().result() for machine in (X86, ARM)]
+    for _ in range(12):
+        results = []
+        for result in chance.sample(whole, chance.choice((1, 2))):
+            experiments = sorted({point["experiment"] for point in result["benchmarks"]})
+            points = []
+            for experiment in chance.sample(experiments, 3):
+                own = [point for point in result["benchmarks"] if point["experiment"] == experiment]
+                points += chance.sample(own, chance.choice((1, 3)))
+            results.append(result | {"benchmarks": points})
+        assert len(sheets(runs_of(*results))) >= 3

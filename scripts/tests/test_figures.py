@@ -1,0 +1,172 @@
+"""What the figures say, against the answers built into the made-up machines."""
+
+import csv
+import io
+import random
+from dataclasses import replace
+
+import pytest
+from made_up import ARM, RECORD, STRUCTS, X86, Builder
+
+from bench_report import words
+from bench_report.figures import captions, data, plan
+from bench_report.figures.byte_maps import holes
+from bench_report.figures.offsets import LINE, PAGE, crossing
+from bench_report.result import Array, Field
+
+
+def named(runs):
+    return {figure.name: figure for figure in plan(runs)}
+
+
+def test_titles_state_what_was_measured(runs_of):
+    titles = {f.name: f.title for f in plan(runs_of(Builder(X86).everything().result()))}
+    expected = {
+        "findings": "24.0×: 8-byte store across a page",
+        "store_throughput": "1.00× inside a line, 2.00× across a line and 24.0× across a page",
+        "store_forward_8_4": "19.0 cycles when blocked, 7.00 cycles when forwarded",
+        "chase_latency": "1.50× in L1 and 1.50× from DRAM",
+        "read_bandwidth": "32-byte read costs 1.50× in L1 and 1.00× from DRAM",
+        "false_sharing": "5.00× (atomic, 2 threads)",
+        "stride_conflict": "3.50×",
+        "store_aliasing": "5.00×",
+        "struct_wasteful_bytes": "24 bytes as declared, 14 of them padding; reordered, 16",
+        "struct_wasteful_speed_up": "soa speeds up scan_hot from DRAM by 3.00×",
+        "dispatch": "from 2.00 cycles (direct) to 21.0 cycles (unpredictable)",
+    }
+    for name, text in expected.items():
+        assert text in titles[name]
+
+
+def test_a_title_shows_a_peak_that_a_median_would_hide(runs_of):
+    builder = Builder(X86).offsets()
+    builder.points["load_throughput/width:8/offset:31"]["versus"]["ratio"] = {"value": 9}
+    assert (
+        "1.00× to 9.00× inside a line" in named(runs_of(builder.result()))["load_throughput"].title
+    )
+
+
+def test_a_title_owns_up_to_doubt(runs_of):
+    builder = Builder(X86).conflicts().struct("S", STRUCTS["Wasteful"])
+    builder.points["store_aliasing/distance:4096"].update(stable=False, disturbed=True)
+    for point in builder.points.values():
+        if point["experiment"] != "store_aliasing" and "versus" in point:
+            point["versus"]["verdict"] = "inconclusive"
+    figures = named(runs_of(builder.result()))
+    assert "5.00× (disturbed)" in figures["store_aliasing"].title
+    assert "(inconclusive)" in figures["stride_conflict"].title
+    assert "no variant is shown to beat" in figures["struct_s_speed_up"].title
+
+
+def test_crossings_equal_a_count_of_lines_and_pages(runs_of):
+    (run,) = runs_of(Builder(ARM).result())
+    chance = random.Random(1)
+    for _ in range(2000):
+        width, offset = chance.choice((1, 2, 8, 64)), chance.randrange(16200, 16500)
+        touched = range(offset, offset + width)
+        kind = crossing(run, width, offset)
+        assert (kind == PAGE) == (len({byte // 16384 for byte in touched}) > 1)
+        assert (kind in (LINE, PAGE)) == (len({byte // 128 for byte in touched}) > 1)
+
+
+def test_holes_equal_the_bytes_that_no_field_covers():
+    chance = random.Random(1)
+    for _ in range(300):
+        spans = [(chance.randrange(40), chance.randrange(9)) for _ in range(chance.randrange(6))]
+        array = Array(48, tuple(Field("f", "t", *span, False) for span in spans))
+        used = {byte for start, size in spans for byte in range(start, start + size)}
+        found = [
+            byte for hole in holes(array) for byte in range(hole.start, hole.start + hole.size)
+        ]
+        assert found == sorted(set(range(48)) - used)
+
+
+def test_splits_line_up_across_line_and_page_sizes(runs_of):
+    arm = replace(ARM, line_split=3)
+    runs = runs_of(Builder(X86).offsets().result(), Builder(arm).offsets().result())
+    panel = named(runs)["store_throughput"].plot.panels[0]
+    first, second = ([m.x for m in s.marks if m.estimate.value > 0.5] for s in panel.series)
+    assert first == second
+    assert len(first) == 14
+    assert [shade.label for shade in panel.shades] == [LINE, PAGE]
+    assert all(any(shade.start < x < shade.end for shade in panel.shades) for x in first)
+
+
+def test_structs_line_up_by_cache_level(runs_of):
+    counts = [1 << power for power in range(7, 24)]
+    results = (Builder(m).struct("S", STRUCTS["Wasteful"], counts).result() for m in (X86, ARM))
+    figure = named(runs_of(*results))["struct_s_speed_up"]
+    machines = {panel.title: [s.label for s in panel.series] for panel in figure.plot.panels}
+    both = [X86.label, ARM.label]
+    assert machines == {"L1": both, "L2": both, "L3": [X86.label], "DRAM": both}
+    in_l1 = {(r.run.arch, r.point.axes["count"]) for r in figure.readings if r.point.level == "L1"}
+    assert in_l1 == {("x86_64", 1024), ("aarch64", 4096)}
+
+
+def test_cache_edges_are_where_the_declared_array_fills_each_cache(runs_of):
+    runs = runs_of(Builder(X86).struct("S", STRUCTS["Wasteful"]).result())
+    (levels,) = named(runs)["struct_s_cost"].plot.panels[0].levels
+    assert [end for _, end in levels.ends] == [size / 24 for size in X86.caches]
+
+
+def test_a_variant_keeps_its_colour_and_has_its_own_marker(runs_of):
+    builder = Builder(X86, full=True).struct("A", RECORD)
+    builder.full = False
+    figures = named(runs_of(builder.struct("B", STRUCTS["Wasteful"]).result()))
+    looks = dict(figures["struct_a_cost"].plot.legend)
+    assert len({look.colour for look in looks.values()}) == len(looks) == 9
+    assert len({look.marker for look in looks.values()}) == 9
+    causes = figures["struct_b_causes"].plot
+    elsewhere = [(name, look.colour) for name, look in figures["struct_b_speed_up"].plot.legend]
+    elsewhere += [(each.title, each.colour) for each in figures["struct_b_bytes"].plot.maps]
+    elsewhere += [(name, causes.colours[row]) for row, name in enumerate(causes.rows)]
+    assert all(looks[name].colour == colour for name, colour in elsewhere)
+
+
+def test_notes_say_how_each_machine_got_each_figure(runs_of):
+    runs = runs_of(Builder(X86).memory().result(), Builder(ARM).memory().result())
+    note = captions.drawing(named(runs)["chase_latency_causes"], runs).note
+    assert (
+        "estimated from a clock probe on made-up-x86, counted (CPU_CYCLES) on made-up-arm" in note
+    )
+    assert "counted (L1D_CACHE_REFILL) on made-up-arm" in note
+    assert "Split loads modelled" in note
+
+
+def test_every_point_is_in_a_csv_with_its_own_value(runs_of):
+    builder = Builder(ARM, shaky=0.1).everything()
+    builder.point("load_throughput", 3, width="odd")
+    rows = [
+        row
+        for figure in plan(runs_of(builder.result()))
+        for row in csv.DictReader(io.StringIO(data.as_csv(figure)))
+        if "point" in row
+    ]
+    baselines = {
+        point["versus"]["baseline"] for point in builder.points.values() if "versus" in point
+    }
+    assert {row["point"] for row in rows} | baselines == set(builder.points)
+    for row in rows:
+        if row["metric"] in ("cycles", "ns"):
+            point = builder.points[row["point"]]
+            assert float(row["low"]) == pytest.approx(point["metrics"][row["metric"]]["low"], 1e-5)
+            assert (row["state"] == "stable") == point["stable"]
+            assert (row["state"] == "disturbed") == ("disturbed" in point)
+
+
+def test_a_wide_sweep_goes_on_in_further_figures(runs_of):
+    builder = Builder(X86)
+    for a in range(30):
+        for b in range(31):
+            builder.point("novel", 1 + a, a=a, b=b)
+    figures = named(runs_of(builder.result()))
+    assert [len(figure.plot.panels) for figure in figures.values()] == [12, 12, 6]
+    assert list(figures) == ["novel", "novel_2", "novel_3"]
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(0.375, "0.375"), (9.996, "10.0"), (1630.4, "1630"), (0, "0"), (-2, "-2.00")],
+)
+def test_numbers_have_three_digits(value, text):
+    assert words.number(value) == text
