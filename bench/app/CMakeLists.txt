@@ -1,5 +1,5 @@
 splitline_library(app
-  SOURCES flags.cpp measurement.cpp request.cpp run.cpp
+  SOURCES flags.cpp measurement.cpp request.cpp run.cpp self_check.cpp
   USES CLI11::CLI11 counters experiments output)
 
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)

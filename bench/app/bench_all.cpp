@@ -3,6 +3,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "bench/app/run.h"
+#include "bench/app/self_check.h"
 #include "bench/claims/claims.h"
 #include "bench/experiments/registry.h"
 
@@ -12,6 +13,7 @@ constexpr const char* kExamples = R"(Examples:
   bench_all                       Run the suite, print the findings, save under results/
   bench_all --quick --label pi5   The same in about 3 s, named pi5 in reports
   bench_all --claims              Test the rules of thumb
+  bench_all --self-check          Say what this machine can measure
   bench_all --benchmark_filter='^load_latency' --axis width=8 --axis offset=0,56..63
   bench_all --benchmark_filter='Wasteful/pattern:scan_hot' --benchmark_format=csv
 
@@ -27,7 +29,11 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   add_run_flags(app, options);
   bool claims = false;
   app.add_flag("--claims", claims, "Run only what the rules of thumb need, and print each verdict");
+  bool check = false;
+  app.add_flag("--self-check", check, "Test the clock and each counter, and give remedies")
+      ->excludes("--claims", "--benchmark_out", "--benchmark_format", "--benchmark_list_tests");
   return run_program(app, argc, argv, [&] {
+    if (check) return self_check(options);
     Suite suite{"bench_all", {argv + 1, argv + argc}};
     suite.experiments = [](const Machine&) {
       std::vector<Experiment> experiments = built_in_experiments();

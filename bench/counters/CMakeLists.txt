@@ -9,5 +9,6 @@ splitline_library(counters
 target_include_directories(counters PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 splitline_test(counters_test
-  SOURCES tests/host_test.cpp tests/scripted_test.cpp tests/table_test.cpp
-  USES counters)
+  SOURCES tests/findings_test.cpp tests/host_test.cpp tests/sampling_test.cpp
+          tests/scripted_test.cpp tests/table_test.cpp
+  USES counters findings measure)

@@ -36,6 +36,8 @@ constexpr Suspect kLines{"lines_touched", "line", "lines", 0};
 constexpr double kLeastChange = 0.05;
 // Nor does one whose rough cost is under this share of the difference.
 constexpr double kLeastShareOfCost = 0.05;
+// Interrupts and the loop itself leave up to this many events an operation.
+constexpr double kStrayEvents = 0.01;
 
 struct Change {
   const Suspect* suspect;
@@ -48,25 +50,37 @@ std::optional<double> modelled_value(const Metric& metric) {
   return metric.source == Source::Modelled ? metric.estimate.value : metric.expected;
 }
 
-// Counts where both points have them, else the model of both: never one against the other.
-std::optional<Change> change_in(const Suspect& suspect, const PointResult& baseline,
-                                const PointResult& candidate) {
-  const auto before = baseline.metrics.find(suspect.metric);
-  const auto after = candidate.metrics.find(suspect.metric);
-  if (before == baseline.metrics.end() || after == candidate.metrics.end()) return std::nullopt;
-  if (before->second.source == Source::Counted && after->second.source == Source::Counted) {
-    return Change{&suspect, before->second.estimate.value, after->second.estimate.value,
-                  Source::Counted};
-  }
-  const std::optional<double> from = modelled_value(before->second);
-  const std::optional<double> to = modelled_value(after->second);
-  if (!from || !to) return std::nullopt;
-  return Change{&suspect, *from, *to, Source::Modelled};
+std::optional<Change> counted_change(const Suspect& suspect, const Metric& before,
+                                     const Metric& after) {
+  if (before.source != Source::Counted || after.source != Source::Counted) return std::nullopt;
+  const Estimate& from = before.estimate;
+  const Estimate& to = after.estimate;
+  const bool overlap = from.bounded && to.bounded && from.low <= to.high && to.low <= from.high;
+  const bool stray = overlap || std::abs(to.value - from.value) < kStrayEvents;
+  return Change{&suspect, from.value, stray ? from.value : to.value, Source::Counted};
 }
 
 bool moves_with(const Change& change, double direction) {
   const double rise = (change.after - change.before) * direction;
   return rise > kLeastChange * std::max(change.before, change.after);
+}
+
+// Counts where both points have them, else the model of both: never one against the other.
+std::optional<Change> change_in(const Suspect& suspect, const PointResult& baseline,
+                                const PointResult& candidate, double direction) {
+  const auto before = baseline.metrics.find(suspect.metric);
+  const auto after = candidate.metrics.find(suspect.metric);
+  if (before == baseline.metrics.end() || after == candidate.metrics.end()) return std::nullopt;
+  if (const auto counted = counted_change(suspect, before->second, after->second)) {
+    if (moves_with(*counted, direction)) return counted;
+    // A prefetcher hides a scan's misses from the counters, but the lines must still be moved.
+    if (!suspect.metric.ends_with("_miss") || candidate.random_access) return std::nullopt;
+  }
+  const std::optional<double> from = modelled_value(before->second);
+  const std::optional<double> to = modelled_value(after->second);
+  if (!from || !to) return std::nullopt;
+  const Change modelled{&suspect, *from, *to, Source::Modelled};
+  return moves_with(modelled, direction) ? std::optional(modelled) : std::nullopt;
 }
 
 std::string short_figure(double value) {
@@ -95,8 +109,8 @@ std::string cause(const PointResult& baseline, const PointResult& candidate) {
   std::optional<Change> best;
   double best_cycles = kLeastShareOfCost * extra_cycles;
   for (const Suspect& suspect : kSuspects) {
-    const std::optional<Change> change = change_in(suspect, baseline, candidate);
-    if (!change || !moves_with(*change, direction)) continue;
+    const std::optional<Change> change = change_in(suspect, baseline, candidate, direction);
+    if (!change) continue;
     const double cycles = std::abs(change->after - change->before) * suspect.cycles;
     if (cycles > best_cycles) {
       best = change;
@@ -107,7 +121,7 @@ std::string cause(const PointResult& baseline, const PointResult& candidate) {
 
   // Modelled misses that only repeat the lines are said as lines, which need no assumptions.
   if (best->source == Source::Modelled && best->suspect->metric.ends_with("_miss")) {
-    const std::optional<Change> lines = change_in(kLines, baseline, candidate);
+    const std::optional<Change> lines = change_in(kLines, baseline, candidate, direction);
     if (lines && std::abs(lines->before - best->before) <= kLeastChange * lines->before &&
         std::abs(lines->after - best->after) <= kLeastChange * lines->after) {
       best = lines;
