@@ -79,7 +79,7 @@ double paced_run(size_t groups, const std::vector<uint64_t>& sizes, const Schedu
   }
   std::vector<Subject> subjects = make_subjects(points, machine);
   Stopwatch stopwatch(core, {1, 20}, &core);
-  Surroundings surroundings{[](const Point&, std::mt19937_64&) { return Visit{}; }};
+  Surroundings surroundings{[](const Point&, uint64_t) { return Visit{}; }};
   surroundings.last_cache_bytes = machine.last_cache_bytes();
   const int64_t start = core.now_ns();
   EXPECT_TRUE(sample_in_rounds(subjects, {}, schedule, core, stopwatch, surroundings));
