@@ -81,6 +81,9 @@ Advice advise(const Record& record, uint64_t line_bytes) {
   if (!record.fixed.empty()) return advice;
   const layouts::Smallest best = layouts::smallest(record.spec, layouts::Freedom::legal);
   advice.proven = best.proven;
+  if (best.size == record.size && record.language == Language::rust) {
+    advice.notes.emplace_back("Rust already reorders the fields of a struct without #[repr(C)].");
+  }
   if (best.size == record.size && best.proven) return advice;
   advice.order = layouts::smallest_safe_order(record.spec);
   advice.moved = layouts::moved_fields(advice.order);

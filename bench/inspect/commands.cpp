@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <ostream>
 #include <unordered_set>
 
@@ -26,6 +27,12 @@ struct Listed {
 
 void print_warnings(const Input& input, std::ostream& errors) {
   for (const std::string& warning : input.warnings()) errors << text::printable(warning) << "\n";
+}
+
+// A reader that has seen enough, such as `head`, is no failure.
+void finish_output(std::ostream& out) {
+  if (out.flush() || errno == EPIPE) return;
+  throw std::runtime_error(fmt::format("cannot write the output: {}", std::strerror(errno)));
 }
 
 void print_json_array(const std::vector<std::string>& objects, std::ostream& out) {
@@ -88,7 +95,7 @@ int run_list(const std::vector<std::string>& files, const InputOptions& input,
   } else {
     print_table(rows, out);
   }
-  if (!out.flush()) throw std::runtime_error("cannot write the output");
+  finish_output(out);
 
   int status = 0;
   for (const Listed& row : rows) {
@@ -127,7 +134,7 @@ int run_show(const std::string& file, const std::string& type, const InputOption
                          views[i]);
     }
   }
-  if (!out.flush()) throw std::runtime_error("cannot write the output");
+  finish_output(out);
   return 0;
 }
 

@@ -4,6 +4,7 @@
 
 #include "bench/app/run.h"
 #include "bench/inspect/commands.h"
+#include "bench/inspect/process.h"
 #include "bench/text/text.h"
 
 namespace {
@@ -58,7 +59,7 @@ void add_view_flags(CLI::App& app, ViewOptions& view) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   InputOptions input;
   char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
   if (dashes != argv + argc) input.flags.assign(dashes + 1, argv + argc);
@@ -102,4 +103,6 @@ int main(int argc, char** argv) {
     if (list) return run_list(files, input, view, std::cout, std::cerr);
     return run_show(file, type, input, view, std::cout, std::cerr);
   });
+} catch (const Interrupted&) {
+  return 130;
 }

@@ -7,9 +7,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
+#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <iterator>
+#include <mutex>
 #include <sstream>
 
 #include "bench/text/text.h"
@@ -35,6 +38,35 @@ std::vector<std::string> environment_with(std::vector<std::string> settings) {
   return settings;
 }
 
+std::atomic<int> stop_signal = 0;
+
+// While one lives, in any thread, a request to stop only sets `stop_signal` and ends a wait.
+class StopSignals {
+ public:
+  StopSignals() {
+    const std::lock_guard lock(mutex_);
+    if (living_++ != 0) return;
+    stop_signal = 0;
+    struct sigaction note {};
+    note.sa_handler = [](int signal) { stop_signal = signal; };
+    for (auto& [signal, previous] : previous_) {
+      sigaction(signal, nullptr, &previous);
+      if (previous.sa_handler != SIG_IGN) sigaction(signal, &note, nullptr);
+    }
+  }
+  ~StopSignals() {
+    const std::lock_guard lock(mutex_);
+    if (--living_ != 0) return;
+    for (auto& [signal, previous] : previous_) sigaction(signal, &previous, nullptr);
+  }
+
+ private:
+  static inline std::mutex mutex_;
+  static inline int living_ = 0;
+  static inline std::pair<int, struct sigaction> previous_[3]{
+      {SIGINT, {}}, {SIGTERM, {}}, {SIGHUP, {}}};
+};
+
 }  // namespace
 
 Outcome run_command(const Command& command) {
@@ -55,6 +87,7 @@ Outcome run_command(const Command& command) {
   std::vector<std::string> words = command.words;
   if (words.at(0).find('/') != std::string::npos) words[0] = std::filesystem::absolute(words[0]);
   std::vector<std::string> environment = environment_with(command.environment);
+  const StopSignals signals;
   pid_t child = 0;
   const int error = posix_spawnp(&child, words[0].c_str(), &actions, nullptr,
                                  pointers_to(words).data(), pointers_to(environment).data());
@@ -65,7 +98,9 @@ Outcome run_command(const Command& command) {
   }
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    if (stop_signal != 0) kill(child, SIGTERM);
   }
+  if (stop_signal != 0) throw Interrupted();
   return {WIFEXITED(status) && WEXITSTATUS(status) == 0, read_text(output), read_text(errors)};
 }
 

@@ -20,6 +20,9 @@ struct Outcome {
   std::string errors;
 };
 
+// A signal came while a command ran. Unwinding, unlike the signal's default, removes TempDirs.
+struct Interrupted {};
+
 // No shell is involved. Throws std::invalid_argument if the program is not installed.
 Outcome run_command(const Command& command);
 

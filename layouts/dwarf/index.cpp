@@ -42,8 +42,7 @@ bool made_by_compiler(const Die& record, std::string_view name, Language languag
     return std::string_view("({&*[<").find(name[0]) != std::string_view::npos ||
            name.starts_with("dyn ");
   }
-  return name.starts_with("<lambda") || name == "__va_list_tag" ||
-         name == "typedef __va_list_tag __va_list_tag";
+  return name.starts_with("<lambda");
 }
 
 // Equal for the copies of one record, and different where macros or namesakes change a member.

@@ -60,6 +60,7 @@ RecordBuilder::RecordBuilder(Types& types, const Die& named, Language language)
   if (language == Language::cpp && !evidence_.is_union) mark_overlaps();
   pin_fields();
   fit_model();
+  if (evidence_.is_union) record_.fixed = "the members of a union overlap";
 }
 
 void RecordBuilder::read_children() {
@@ -292,7 +293,6 @@ void RecordBuilder::fit_model() {
   record_.align = found->align;
   if (is_c_family(record_.language) && !found->align_is_certain)
     record_.inferred.emplace_back("align");
-  if (evidence_.is_union) record_.fixed = "the members of a union overlap";
   if (record_.language == Language::go) {
     const bool mirrors_c = die_.name().find("._Ctype_") != std::string_view::npos ||
                            std::any_of(parts_.begin(), parts_.end(), [](const Part& part) {
@@ -337,7 +337,7 @@ void RecordBuilder::guess_without_model() {
                         : "Rust already reorders the fields of a struct without #[repr(C)]";
     return;
   }
-  record_.inferred.emplace_back("best_size");
+  if (!evidence_.is_union) record_.inferred.emplace_back("best_size");
   if (!complete_ || !virtual_bases_.empty()) record_.inferred.emplace_back("padding");
   record_.fixed = complete_
                       ? "it has space that the debug information does not explain, such as an "

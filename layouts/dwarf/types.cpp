@@ -60,7 +60,7 @@ std::optional<uint64_t> Types::ask(const Question& question) {
 }
 
 void Types::forget_if_large() {
-  if (shapes_.size() > 4096) forget();
+  if (shapes_.size() > 32'768) forget();
 }
 
 Shape Types::work_out(const Die& type, Language language) {
