@@ -46,6 +46,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
     if (claims) {
       suite.selection = claim_points;
       suite.summary = claims_summary;
+      options.least_rounds = 15;  // an interval then shrugs off three outliers at each end
     }
     return run_suite(suite, options);
   });

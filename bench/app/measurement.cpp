@@ -20,10 +20,10 @@ namespace {
 
 constexpr const char* kTwinName = "noise_floor";
 
-Schedule schedule_for(Effort effort, uint64_t seed) {
+Schedule schedule_for(Effort effort, uint64_t seed, int least_rounds) {
   if (effort == Effort::Quick) return {6, 18, 0.2, 0.3e9, seed};
   if (effort == Effort::Thorough) return {15, 90, 1.0, 10e9, seed};
-  return {.seed = seed};
+  return {.rounds = std::max(Schedule{}.rounds, least_rounds), .seed = seed};
 }
 
 // A point compared with a copy of itself shows what this machine's noise alone can do.
@@ -149,7 +149,8 @@ void measure_plan(Plan& plan, Effort effort, const RunOptions& options,
       options.engine == "google"
           ? sample_with_google(subjects, options.google_flags, options.seed, stopwatch,
                                surroundings)
-          : sample_in_rounds(subjects, pairs_of(plan), schedule_for(effort, options.seed), clock,
+          : sample_in_rounds(subjects, pairs_of(plan),
+                             schedule_for(effort, options.seed, options.least_rounds), clock,
                              stopwatch, surroundings);
 
   summarise(subjects, result);

@@ -123,8 +123,8 @@ Outcome builder_and_capacity(Reading& run) {
 
 Outcome map_buckets(Reading& run) {
   const BucketSizes& sizes = run.facts().buckets;
-  const Estimate small = inverse(between_forms(run, kMap, kMap.small, "pairs", "apart"));
-  const Estimate large = inverse(between_forms(run, kMap, kMap.large, "pairs", "apart"));
+  const Estimate small = between_forms(run, kMap, kMap.small, "apart", "pairs");
+  const Estimate large = between_forms(run, kMap, kMap.large, "apart", "pairs");
   return decide(
       {{{{answer(sizes.narrow_apart < sizes.narrow_pairs), "a key and a value would need padding"},
          {answer(sizes.wide_apart < sizes.wide_pairs), "keys and values are of one size"}},

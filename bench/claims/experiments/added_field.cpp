@@ -35,7 +35,8 @@ Sweep added_field_sweep(const Series& series, const std::string& doing) {
           .least = kBlock,
           .most = uint64_t{1} << 26,
           .forms = {{"none", fill_added_field<NoAddedField, kWrites>},
-                    {"in_padding", fill_added_field<FieldInPadding, kWrites>},
+                    {"in_padding", fill_added_field<FieldInPadding, kWrites>,
+                     doing + " structs with a new field in their padding"},
                     {"past_end", fill_added_field<FieldPastEnd, kWrites>,
                      doing + " structs that a new field has grown from 16 to 24 bytes"}}};
 }

@@ -61,7 +61,7 @@ Sweep boxing_sweep() {
           .most = uint64_t{1} << 26,
           .forms = {{"flat", fill_flat},
                     {"boxed", fill_boxed<false>, "summing boxed values, not a flat array"},
-                    {"scattered", fill_boxed<true>}}};
+                    {"scattered", fill_boxed<true>, "summing scattered boxes, not a flat array"}}};
 }
 
 }  // namespace splitline::claims

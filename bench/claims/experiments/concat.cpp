@@ -51,7 +51,8 @@ Sweep builder_sweep() {
           .model_of = "Go's strings.Builder",
           .least = 16,
           .most = uint64_t{1} << 20,
-          .forms = {{"grown", fill_building<use_builder, sizeof(Piece)>}},
+          .forms = {{"grown", fill_building<use_builder, sizeof(Piece)>,
+                     "each piece added to a longer builder"}},
           .baseline = Sweep::Baseline::SmallestScale};
 }
 

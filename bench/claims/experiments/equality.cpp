@@ -35,7 +35,8 @@ Sweep equality_sweep() {
           .least = kBlock,
           .most = uint64_t{1} << 24,
           .forms = {{"padded_fields", fill_equality<PaddedRecord, false>},
-                    {"padded_bytes", fill_equality<PaddedRecord, true>},
+                    {"padded_bytes", fill_equality<PaddedRecord, true>,
+                     "comparing a padded struct's bytes, not its fields"},
                     {"dense_bytes", fill_equality<DenseRecord, true>,
                      "comparing a dense struct's bytes, not a padded one's fields"}}};
 }

@@ -69,10 +69,14 @@ Sweep header_sweep() {
           .model_of = "Go's string and slice headers",
           .least = 1,
           .most = uint64_t{1} << 26,
-          .forms = {{"string", fill_header<StringHeader, StringHeader, copy_string>},
-                    {"slice", fill_header<SliceHeader, SliceHeader, copy_slice>},
-                    {"reslice", fill_header<SliceHeader, SliceHeader, reslice>},
-                    {"convert", fill_header<SliceHeader, StringHeader, convert>},
+          .forms = {{"string", fill_header<StringHeader, StringHeader, copy_string>,
+                     "copying a longer string's header"},
+                    {"slice", fill_header<SliceHeader, SliceHeader, copy_slice>,
+                     "copying a longer slice's header"},
+                    {"reslice", fill_header<SliceHeader, SliceHeader, reslice>,
+                     "slicing a longer slice"},
+                    {"convert", fill_header<SliceHeader, StringHeader, convert>,
+                     "converting a longer slice without a copy"},
                     {"bytes", fill_bytes, "copying a longer string's bytes"}},
           .baseline = Sweep::Baseline::SmallestScale};
 }

@@ -70,7 +70,8 @@ Sweep interface_sweep() {
           .most = uint64_t{1} << 24,
           .forms = {{"direct", fill_interface<Dispatch::Direct>},
                     {"inlined", fill_interface<Dispatch::Inlined>},
-                    {"predictable", fill_interface<Dispatch::Predictable>},
+                    {"predictable", fill_interface<Dispatch::Predictable>,
+                     "an interface call on one type, beside a direct call"},
                     {"unpredictable", fill_interface<Dispatch::Unpredictable>,
                      "an interface call on one of four types at random, beside a direct call"}}};
 }

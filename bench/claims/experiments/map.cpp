@@ -81,7 +81,8 @@ Sweep map_sweep() {
           .least = 16,
           .most = uint64_t{1} << 20,
           .forms = {{"apart", fill_map<ApartBucket<uint8_t>>},
-                    {"pairs", fill_map<PairsBucket<uint8_t>>}}};
+                    {"pairs", fill_map<PairsBucket<uint8_t>>,
+                     "a lookup among pairs, not keys and values apart"}}};
 }
 
 }  // namespace splitline::claims

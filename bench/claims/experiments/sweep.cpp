@@ -48,11 +48,11 @@ void plan_sweep(const Sweep& sweep, Planner& planner) {
         form.fill(point, scale);
         if (name != baseline) point.baseline = baseline;
       });
-      if (scale != scales.back() || name == baseline || form.subject.empty()) continue;
+      if (name == baseline || form.subject.empty()) continue;
       const std::string at = sweep.baseline == Sweep::Baseline::FirstForm
                                  ? fmt::format("{} {}", series.axis, scale)
                                  : fmt::format("{} {} over {}", series.axis, scale, scales.front());
-      planner.compare({fmt::format("{}_{}", series.experiment, form.word),
+      planner.compare({fmt::format("{}_{}_{}", series.experiment, form.word, scale),
                        fmt::format("{}{} ({})", sweep.model_of.empty() ? "" : "In a model of Go, ",
                                    form.subject, at),
                        baseline, name});

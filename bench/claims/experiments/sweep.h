@@ -13,7 +13,9 @@ namespace splitline::claims {
 struct Form {
   std::string word;
   std::function<void(Point&, uint64_t scale)> fill;
-  std::string subject;  // of the finding at the largest scale; empty for none
+  // Of its findings; empty for none. A form that a rule reads has one, since the sampler gives a
+  // finding's two points more rounds together.
+  std::string subject;
 };
 
 // The shape of every experiment here: a few forms of one job, each at a few scales.
