@@ -34,7 +34,7 @@ class Section(NamedTuple):
     anchor: str
     heading: str
     pictures: list[Picture]
-    findings: Table | None
+    findings: list[Finding]
 
 
 def _pictures(figures: list[Figure], svgs: dict[str, bytes]) -> list[Picture]:
@@ -64,7 +64,7 @@ def _sections(runs: list[Run], pictures: dict[str, list[Picture]]) -> list[Secti
             f"section-{place}",
             heading(key) or "Other findings",
             pictures.get(key, []),
-            summary.findings(run, findings[key]) if key in findings else None,
+            findings.get(key, []),
         )
         for place, key in enumerate(distinct([*pictures, *findings]), 1)
     ]
@@ -108,4 +108,5 @@ def render(
         claim_sections=_claim_sections(runs[0], {section.anchor: section for section in sections}),
         formats=[*formats, "csv"],
         times=words.times,
+        claims_lead="--claims" in runs[0].details["arguments"].split(),
     )

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from bench_report import draw, folder, markdown, page
 from bench_report.changes import Change
+from bench_report.draw import fonts
 from bench_report.figures import captions, data
 from bench_report.figures.model import Figure
 from bench_report.paper import Paper
@@ -18,10 +19,10 @@ from bench_report.result import Run
 _MOST_WORKERS = 8
 
 
-def _start_worker(paper: Paper) -> None:
+def _start_worker(paper: Paper, font_folder: Path | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    draw.use_style(paper)
+    draw.use_style(paper, font_folder)
     # A finished figure is garbage with cycles. What the worker inherited never is.
     gc.freeze()
     gc.set_threshold(100_000, 2, 2)
@@ -39,7 +40,12 @@ def write(
     names = {f"figures/{f.name}.{end}" for f in figures for end in (*paper.formats, "csv")}
     workers = max(1, min(_cores(), len(figures), _MOST_WORKERS))
     with folder.staged(out, names | {"index.html", "findings.md"}) as stage:
-        pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(paper,))
+        font_folder = None
+        if "pdf" in paper.formats and len(figures) > workers:
+            fonts.cut_down(font_folder := stage)
+        pool = ProcessPoolExecutor(
+            workers, initializer=_start_worker, initargs=(paper, font_folder)
+        )
         try:
             jobs = {
                 f.name: pool.submit(draw.save, captions.drawing(f, runs), paper, stage / "figures")

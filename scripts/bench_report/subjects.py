@@ -9,7 +9,7 @@ _LEVEL = r"(L\d|DRAM)"
 _ACCESSES = {"load": "load", "store": "store", "latency": "load's latency"}
 _PLACES = {
     "inside_line": "misaligned inside a line",
-    "inner_boundary": "at its dear offsets in a line",
+    "inner_boundary": "at its slow offsets in a line",
     "line_split": "across a line",
     "page_split": "across a page",
 }

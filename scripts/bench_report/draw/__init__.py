@@ -9,7 +9,7 @@ import matplotlib
 import matplotlib.style
 
 from bench_report import words
-from bench_report.draw import byte_map, heat, lines, rows
+from bench_report.draw import byte_map, fonts, heat, lines, rows
 from bench_report.draw.sheet import Sheet
 from bench_report.figures.model import BytePlot, Drawing, HeatPlot, LinePlot, RowPlot
 from bench_report.paper import Paper
@@ -27,15 +27,15 @@ _FIXED = {
 }
 
 # Without dates, the same result gives the same bytes.
-_OPTIONS = {
+_OPTIONS: dict[str, dict[str, object]] = {
     "svg": {"metadata": {"Date": None, "Creator": None, "Format": None, "Type": None}},
     "pdf": {"metadata": {"CreationDate": None}},
-    "png": {},
+    "png": {"pil_kwargs": {"compress_level": 3}},
 }
 
 
-def use_style(paper: Paper) -> None:
-    logging.getLogger("fontTools").setLevel(logging.ERROR)
+def use_style(paper: Paper, font_folder: Path | None = None) -> None:
+    fonts.use(font_folder)
     matplotlib.style.use(["default", str(Path(__file__).parents[1] / "report.mplstyle")])
     matplotlib.rcParams["font.size"] = paper.font_points
     if paper.style:

@@ -13,12 +13,12 @@ from matplotlib import rcParams
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, ScaledTranslation
 
 from bench_report import words
+from bench_report.draw.fonts import font_for
 from bench_report.figures.model import Look
 
 Place = tuple[float, float]
@@ -96,11 +96,8 @@ class Sheet:
     def colour(self, colour: str) -> Colour:
         return colour or self.ink
 
-    def _font(self, scale: float, bold: bool) -> Any:
-        return FontProperties(size=self.em * scale, weight="bold" if bold else "normal")
-
     def measure(self, text: str, scale: float = SMALL, bold: bool = False) -> float:
-        return _width(text, self._font(scale, bold)) if text else 0
+        return _width(text, font_for(text, self.em * scale, bold)) if text else 0
 
     def wrap(self, text: str, width: float, scale: float = SMALL, bold: bool = False) -> list[str]:
         lines: list[str] = []
@@ -143,7 +140,7 @@ class Sheet:
             *((x + drop, y) if upright else (x, y + drop)),
             text,
             transform=self.points,
-            fontproperties=self._font(scale, bold),
+            fontproperties=font_for(text, self.em * scale, bold),
             color=colour or self.ink,
             ha=align,
             va="baseline",

@@ -163,12 +163,13 @@ def across(
     return f"from {named[ordered[0]]} to {named[ordered[-1]]}"
 
 
-def by_place(costs: Mapping[str, Mapping[Run, Typical]], comparing: bool) -> str:
-    """As in "2.00× in L1 and 1.05× from DRAM"."""
-    texts = {place: across(own, comparing) for place, own in costs.items()}
+def by_place(subject: str, costs: Mapping[str, Mapping[Run, Typical]], comparing: bool) -> str:
+    """As in "A read costs 2.00× in L1 and 1.05× from DRAM"."""
+    (place, cost), *rest = texts = [(at, across(own, comparing)) for at, own in costs.items()]
     if comparing:
-        return "; ".join(f"{text} {place}" for place, text in texts.items())
-    return words.listing(f"{text} {place}" for place, text in texts.items())
+        more = "".join(f"; {at}, {text}" for at, text in rest)
+        return words.sentence(f"{place}, {subject} costs {cost}{more}")
+    return words.sentence(f"{subject} costs {words.listing(f'{text} {at}' for at, text in texts)}")
 
 
 def in_level(level: str) -> str:

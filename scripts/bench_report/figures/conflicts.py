@@ -129,18 +129,14 @@ def stride_figures(experiment: str, points: Points, comparing: bool) -> Iterator
 
 def aliasing_figures(experiment: str, points: Points, comparing: bool) -> Iterator[Figure]:
     costs = read_all(points, "cycles")
-    paired = (r for r in costs if r.point.versus)
+    paired = [r for r in costs if r.point.versus]
     maybe = (read_ratio(r.run, r.point, r.run.baseline_of(r.point)) for r in paired)
     ratios = [ratio for ratio in maybe if ratio]
     subject = title = "A store and an unrelated load, against the distance between them"
-    y = Scale("Cycles per store and load")
     if {r.run for r in ratios} == set(points):
-        bases = {
-            str(base.axes.get("distance")) for r in ratios if (base := r.run.baseline_of(r.point))
-        }
-        y = Scale(f"Cost over {words.listing(sorted(bases))} bytes apart", "ratio", log=True)
         title = f"At its worst distance, aliasing costs {across(by_run(ratios, _worst), comparing)}"
-        costs = ratios
+        # The baseline is so far off that it would squeeze the rest into a corner.
+        costs = paired
     yield Figure(
         experiment,
         title,
@@ -151,7 +147,7 @@ def aliasing_figures(experiment: str, points: Points, comparing: bool) -> Iterat
             costs,
             comparing,
             Scale("Distance between the store and the load in bytes"),
-            y,
+            Scale("Cycles per store and load"),
             along("distance"),
             lambda r: words.axis_values(r.point.other_axes("distance")),
             lambda _: "",

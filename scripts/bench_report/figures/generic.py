@@ -1,6 +1,6 @@
 """A figure for any experiment, from its axes alone."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from bench_report import words
 from bench_report.figures import looks
@@ -19,6 +19,7 @@ from bench_report.figures.common import (
     unit_name,
 )
 from bench_report.figures.model import Figure, LinePlot, Panel, Reading, RowPlot, Scale, Series
+from bench_report.figures.rule_experiments import UNKNOWN, WORDINGS
 from bench_report.result import Point, distinct, group
 
 MODELS = "models"  # the section of the experiments that stand in for a part of Go
@@ -27,6 +28,7 @@ _MOST_SERIES = 6
 
 
 def figures(experiment: str, points: Points, comparing: bool) -> Iterator[Figure]:
+    wording = WORDINGS.get(experiment, UNKNOWN)
     for own in split_by(points, lambda point: repr(_numeric_axes(point))).values():
         unit = shared_unit(own, comparing)
         readings = read_all(own, unit)
@@ -35,7 +37,7 @@ def figures(experiment: str, points: Points, comparing: bool) -> Iterator[Figure
         first = readings[0].point
         x = max(_numeric_axes(first), key=lambda name: len(values[name]), default="")
         costs = [r.estimate.value for r in readings]
-        y = Scale(f"{unit_name(unit)} per operation", log=max(costs) > 20 * min(costs))
+        y = Scale(f"{unit_name(unit)} per {wording.operation}", log=max(costs) > 20 * min(costs))
         model = first.tags.get("model_of")
         subject = f"A C++ model of {model}" if model else words.sentence(words.spaced(experiment))
         plot: LinePlot | RowPlot
@@ -45,9 +47,10 @@ def figures(experiment: str, points: Points, comparing: bool) -> Iterator[Figure
             plot = _rows(readings, comparing, y._replace(log=False))
         yield Figure(
             experiment,
-            _paired_title(readings, comparing) or _range_title(readings, unit, comparing),
-            subject,
-            "The cost of one operation at each setting; lower is better.",
+            _paired_title(readings, wording.operation, comparing)
+            or _range_title(readings, unit, comparing),
+            wording.subject or subject,
+            wording.summary,
             plot,
             readings,
             section=MODELS if model else "",
@@ -73,7 +76,7 @@ def _rows(readings: list[Reading], comparing: bool, scale: Scale) -> RowPlot:
     return row_plot(readings, comparing, scale, named, heading=numbers)
 
 
-def _paired_title(readings: list[Reading], comparing: bool) -> str:
+def _paired_title(readings: list[Reading], operation: str, comparing: bool) -> str:
     """The pair that a finding quotes, else the one that differs most."""
     maybe = (read_ratio(r.run, r.point, r.run.baseline_of(r.point)) for r in readings)
     ratios = [ratio for ratio in maybe if ratio]
@@ -85,10 +88,16 @@ def _paired_title(readings: list[Reading], comparing: bool) -> str:
     )
     own, base = point.axes.items(), (run.baseline_of(point) or point).axes.items()
     amount = across({r.run: exactly(r) for r in ratios if r.point.name == point.name}, comparing)
-    setting = words.axis_values(item for item in own if item in base)
-    candidate = words.axis_values(item for item in own if item not in base) or point.name
-    baseline = words.axis_values(item for item in base if item not in own) or "its baseline"
-    return f"Against “{baseline}”, “{candidate}” costs {amount}" + (setting and f" ({setting})")
+
+    def phrase(axes: Iterable[tuple[str, int | str]]) -> str:
+        texts = ((words.axis_value(*axis), isinstance(axis[1], str)) for axis in axes)
+        return ", ".join(f"“{text}”" if is_word else text for text, is_word in texts)
+
+    setting = phrase(axis for axis in own if axis in base)
+    candidate = phrase(axis for axis in own if axis not in base) or point.name
+    baseline = phrase(axis for axis in base if axis not in own) or "its baseline"
+    title = f"each {operation} with {candidate} costs {amount} against {baseline}"
+    return words.sentence(words.joined(setting and f"for {setting}", title))
 
 
 def _range_title(readings: list[Reading], unit: str, comparing: bool) -> str:

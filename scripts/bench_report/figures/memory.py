@@ -59,7 +59,7 @@ def _penalties(readings: list[Reading]) -> list[Reading]:
     return [ratio for ratio in ratios if ratio]
 
 
-def _ends_text(ratios: list[Reading], comparing: bool) -> str:
+def _ends_title(subject: str, ratios: list[Reading], comparing: bool) -> str:
     """The penalty in the innermost and the outermost level measured."""
 
     def quoted(own: list[Reading]) -> Typical:
@@ -68,7 +68,7 @@ def _ends_text(ratios: list[Reading], comparing: bool) -> str:
 
     levels = group(ratios, _place)
     ends = [_place(end(ratios, key=_size)) for end in (min, max)]
-    return by_place({place: by_run(levels[place], quoted) for place in ends}, comparing)
+    return by_place(subject, {place: by_run(levels[place], quoted) for place in ends}, comparing)
 
 
 def _place(reading: Reading) -> str:
@@ -93,7 +93,7 @@ def latency_figures(experiment: str, points: Points, comparing: bool) -> Iterato
     usual = [r for r in readings if _memory(r) == _memory(readings[0])]
     ratios = [r for r in _penalties(usual) if _hop(r) == "each hop splits a line"]
     if ratios:
-        title = f"A hop that splits a line costs {_ends_text(ratios, comparing)}"
+        title = _ends_title("a hop that splits a line", ratios, comparing)
     else:
         title = (
             f"A hop takes {words.span((r.estimate.value for r in readings), words.number)} {unit}"
@@ -194,10 +194,14 @@ def bandwidth_figures(experiment: str, points: Points, comparing: bool) -> Itera
     if ratios:
         kind = "vector" if comparing and is_widest(ratios[0]) else ""
         kind = kind or f"{ratios[0].point.axes['width']}-byte"
-        title = f"A misaligned {kind} {verb} costs {_ends_text(ratios, comparing)}"
+        title = _ends_title(f"a misaligned {kind} {verb}", ratios, comparing)
     widths = words.listing(
         f"{w} bytes on {words.shortened(run.label)}" for run, w in widest.items()
     )
+    remarks = {
+        "Cache edges are marked for one thread only.": max(threads.values()) > 1,
+        f"Widest vector: {widths}.": comparing and bool(widths),
+    }
     yield Figure(
         experiment,
         title,
@@ -206,5 +210,5 @@ def bandwidth_figures(experiment: str, points: Points, comparing: bool) -> Itera
         "curves meet, the memory level is the limit and alignment no longer matters.",
         _with_levels(plot, readings, setting, comparing),
         readings,
-        remark=f"Widest vector: {widths}." if comparing and widths else "",
+        remark=" ".join(text for text, applies in remarks.items() if applies),
     )

@@ -133,12 +133,12 @@ def _title(access: str, measure: str, ratios: list[Reading], comparing: bool) ->
     kinds = group(widths[width], _crossing)
     places = {INSIDE: "inside a line", LINE: "across a line", PAGE: "across a page"}
     costs = {places[k]: by_run(kinds[k], extent) for k in places if k in kinds}
-    subject = f"{words.sized(width)} {access}"
+    subject = f"a misaligned {width}-byte {access}"
     if measure == "latency":
         subject += " in a dependent chain"
     if comparing:
         costs = dict(list(costs.items())[-2:])
-    return f"Misaligned, {subject} costs {by_place(costs, comparing)}"
+    return by_place(subject, costs, comparing)
 
 
 def _cost_plot(readings: list[Reading], access: str, comparing: bool) -> LinePlot:
@@ -223,7 +223,7 @@ def _heat_map(
         f"{name} map",
         _worst_title(access, ratios, comparing) or subject,
         subject,
-        "The same measurements, each over the aligned cost of its width. Darker is dearer; "
+        "The same measurements, each over the aligned cost of its width. Darker is slower; "
         "blank cells were not measured.",
         plot,
         ratios,
@@ -243,7 +243,7 @@ def _worst_title(access: str, ratios: list[Reading], comparing: bool) -> str:
     }
     amount = across({run: medians[case] for run, case in worst.items()}, comparing)
     if comparing:
-        return f"The dearest kind of misaligned {access} typically costs {amount}"
+        return f"The costliest kind of misaligned {access} typically costs {amount}"
     _, width, kind = next(iter(worst.values()))
     place = f"is {kind}" if kind == INSIDE else kind
-    return f"The dearest case is {words.sized(width)} {access} that {place}, typically {amount}"
+    return f"The costliest case is {words.sized(width)} {access} that {place}, typically {amount}"
