@@ -86,7 +86,7 @@ std::vector<uint64_t> wasteful_counts(const Reading& run, const char* pattern) {
   return counts;
 }
 
-// An array in L1, and one that outgrows every cache but the last at least.
+// An array in L1, and one beyond every cache. A run that lacks either is asked for it all the same.
 struct Ends {
   uint64_t small = 512;
   uint64_t large = kMillion;
@@ -95,6 +95,8 @@ struct Ends {
 Ends ends_of(const Reading& run, const char* pattern) {
   const std::vector<uint64_t> counts = wasteful_counts(run, pattern);
   Ends ends;
+  while (ends.large * run.facts().host.wasteful <= run.machine().last_cache_bytes())
+    ends.large *= 4;
   if (counts.empty()) return ends;
   return {std::min(ends.small, counts.front()), std::max(ends.large, counts.back())};
 }

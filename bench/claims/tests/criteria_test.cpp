@@ -66,7 +66,7 @@ TEST(Rule3, LargeToSmall) {
 TEST(Rule3, NeedsASmallAndALargeArray) {
   Script without_large;
   without_large.drop("count:8388608");
-  without_large.drop("count:1048576");
+  // A million elements remain, but they fit the last cache.
   EXPECT_EQ(without_large.verdict(3), "inconclusive");
   Script without_small;
   without_small.drop("count:256");
