@@ -14,3 +14,10 @@ endif()
 
 add_executable(bench_all bench_all.cpp)
 target_link_libraries(bench_all PRIVATE app claims)
+
+if(BUILD_TESTING)
+  add_test(NAME bench_all_test
+           COMMAND ${CMAKE_COMMAND} -E env SPLITLINE_BENCH_ALL=$<TARGET_FILE:bench_all>
+                   /usr/bin/python3 -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/tests)
+  set_tests_properties(bench_all_test PROPERTIES LABELS native)
+endif()

@@ -107,29 +107,33 @@ void explain(const std::vector<Experiment>& experiments, const Plan& plan, Resul
   add_disagreements(result);
 }
 
-// The measurements outlive a full disk: they go to the temporary folder, or to standard output.
-bool save(const Destination& destination, const std::string& content, const std::string& stem,
-          const std::string& extension, std::string& report) {
+struct Saving {
+  std::string report;
+  bool as_asked = false;
+  bool anywhere = false;
+};
+
+// The measurements outlive a full disk: they go to the temporary folder if they can.
+Saving save(const Destination& destination, const std::string& content, const std::string& stem,
+            const std::string& extension) {
+  std::string failure;
   try {
     const std::string path = destination.save(content).string();
-    report = "Saved " + text::printable(path);
-    // scripts/bench.sh learns the path this way, as a pipe on standard error would hide the
-    // progress.
+    // scripts/bench.sh learns the path this way: a pipe on standard error would hide the progress.
     if (const char* note = std::getenv("SPLITLINE_SAVED_PATH_FILE"))
       std::ofstream(note) << path << '\n';
-    return true;
+    return {"Saved " + text::printable(path), true, true};
   } catch (const std::runtime_error& error) {
-    report = fmt::format("error: {} ", error.what());
+    failure = fmt::format("error: {} The result is ", error.what());
   }
   try {
     const auto rescue =
         Destination::new_file(std::filesystem::temp_directory_path(), stem, extension);
-    report += "The result is in " + text::printable(rescue.save(content).string()) + " instead.";
+    return {failure + "in " + text::printable(rescue.save(content).string()) + " instead.", false,
+            true};
   } catch (const std::exception&) {
-    print_data(content);
-    report += "The result is on standard output instead.";
+    return {failure + "on standard output instead."};
   }
-  return false;
 }
 
 }  // namespace
@@ -181,17 +185,17 @@ int run_suite(const Suite& suite, const RunOptions& options) {
     return suite.summary ? suite.summary(result) : to_console(result, stdout_takes_colour());
   };
   const std::string content = render(options.out_format);
-  std::string report;
-  const bool saved = save(*destination, content, stem, extension, report);
+  const Saving saving = save(*destination, content, stem, extension);
   try {
-    print_data(options.format == options.out_format ? content : render(options.format));
+    print_data(!saving.anywhere || options.format == options.out_format ? content
+                                                                        : render(options.format));
   } catch (const std::runtime_error&) {
-    tell(report);
+    tell(saving.report);
     throw;
   }
   for (const std::string& warning : context.warnings) tell(text::printable(warning));
-  tell(report);
-  return !saved ? 1 : context.complete ? 0 : 130;
+  tell(saving.report);
+  return !saving.as_asked ? 1 : context.complete ? 0 : 130;
 }
 
 }  // namespace splitline

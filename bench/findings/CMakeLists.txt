@@ -1,2 +1,3 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 splitline_library(findings SOURCES ${sources} USES result text)
+splitline_test(findings_test SOURCES tests/findings_test.cpp USES findings)

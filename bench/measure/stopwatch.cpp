@@ -36,20 +36,17 @@ Stopwatch::Stopwatch(Clock& clock, const TimerQuality& timer, Counters* counters
       counters_(counters != nullptr && !counters->groups().empty() ? counters : nullptr),
       patience_(patience) {
   std::vector<double> overheads;
-  std::vector<double> iteration_ns;
+
   constexpr uint64_t kShort = 8;
   for (int trial = 0; trial < 31; ++trial) {
     const double once = time_probe(kShort);
     const double twice = time_probe(2 * kShort);
     overheads.push_back(2 * once - twice);
-    iteration_ns.push_back(time_probe(16 * kShort) / (16 * kShort));
   }
   // The mean of the middle half resolves less than one step of the timer.
   std::sort(overheads.begin(), overheads.end());
   for (size_t i = 8; i < 23; ++i) probe_overhead_ns_ += overheads[i] / 15;
-  const double probe_ns = 1.1 * patience_ * std::max(timer_.shortest_run_ns(), kShortestRunNs);
-  probe_iterations_ = std::ceil(probe_ns / std::max(median(iteration_ns), 10.0));
-  probe_cycle_ns();
+  for (int sizing = 0; sizing < 4; ++sizing) probe_cycle_ns();
 }
 
 int Stopwatch::counter_groups() const {
@@ -81,7 +78,11 @@ double Stopwatch::time_probe(uint64_t iterations) {
 
 double Stopwatch::probe_cycle_ns() {
   const double ns = std::max(time_probe(probe_iterations_) - probe_overhead_ns_, 1.0);
-  return last_cycle_ns_ = ns / static_cast<double>(probe_iterations_ * kProbeCycles);
+  last_cycle_ns_ = ns / static_cast<double>(probe_iterations_ * kProbeCycles);
+  // The core may have sped up since the probe was sized.
+  const double wanted_ns = patience_ * std::max(timer_.shortest_run_ns(), kShortestRunNs);
+  if (ns < wanted_ns) probe_iterations_ = iterations_for(1.1 * wanted_ns, probe_iterations_, ns);
+  return last_cycle_ns_;
 }
 
 void Stopwatch::warm_up(Subject& subject, Workload& workload) {

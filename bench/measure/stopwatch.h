@@ -58,7 +58,7 @@ class Stopwatch {
   double patience_;
   size_t group_ = 0;
   std::optional<size_t> cycles_index_;  // in the selected group
-  uint64_t probe_iterations_ = 1;
+  uint64_t probe_iterations_ = 16;
   double probe_overhead_ns_ = 0;
   std::optional<SiblingWatch> sibling_;
   double last_no_op_ns_ = 0;

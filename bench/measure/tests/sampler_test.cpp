@@ -1,0 +1,272 @@
+// The sampler on a scripted machine, where every true cost is known.
+
+#include "bench/measure/sampler.h"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <random>
+#include <set>
+
+#include "bench/machine/tests/made_up.h"
+#include "bench/measure/summary.h"
+
+namespace splitline {
+namespace {
+
+struct ScriptedClock : Clock {
+  int64_t now_ns() override {
+    time_ns += read_ns + jitter_ns();
+    return static_cast<int64_t>(std::floor(time_ns / step_ns) * step_ns);
+  }
+  void run_probe(uint64_t iterations) override { spend(iterations * kProbeCycles); }
+  void run_width_probe(uint64_t iterations) override {
+    spend(iterations * kProbeCycles * (sibling_busy(time_ns) ? 0.5 : 0.25));
+  }
+  uint64_t context_switches() override { return switches += preempted ? 1 : 0; }
+
+  void spend(double cycles) {
+    time_ns += (cycles + 30) / ghz(time_ns);
+    for (; interrupt_every_ns > 0 && time_ns > next_interrupt_ns;) {
+      time_ns += 3000;
+      next_interrupt_ns += interrupt_every_ns;
+    }
+  }
+
+  double time_ns = 0;
+  double step_ns = 1;
+  double read_ns = 20;
+  double interrupt_every_ns = 0;
+  double next_interrupt_ns = 0;
+  bool preempted = false;
+  uint64_t switches = 0;
+  std::function<double()> jitter_ns = [] { return 0.0; };
+  std::function<double(double)> ghz = [](double) { return 3.0; };
+  std::function<bool(double)> sibling_busy = [](double) { return false; };
+};
+
+class Sampling : public testing::Test {
+ protected:
+  // `spread` is the standard deviation, from visit to visit, of the cost's logarithm.
+  size_t add(double cycles, double spread = 0, uint64_t bytes = 64) {
+    struct Scripted : Workload {
+      void warm() override { cold = false; }
+      void run(uint64_t iterations) override {
+        const bool crowded = test->clock_.sibling_busy(test->clock_.time_ns);
+        test->clock_.spend(iterations * cycles * (cold ? 5 : crowded ? 1.6 : 1));
+      }
+      Sampling* test = nullptr;
+      double cycles = 0;
+      bool cold = true;
+    };
+    const size_t index = points_.size();
+    Point& point = points_.emplace_back();
+    point.name = "p" + std::to_string(index);
+    point.memory_bytes = bytes;
+    point.footprint = {{{0, 64, {{0, 8}}}}, bytes / 64};
+    point.open = [this, cycles, spread, index](const Visit&) {
+      visits_.push_back(index);
+      auto workload = std::make_unique<Scripted>();
+      workload->test = this;
+      workload->cycles = cycles * std::exp(spread * normal_(random_));
+      return workload;
+    };
+    return index;
+  }
+
+  Result run(const std::vector<Pair>& comparisons = {}) {
+    std::vector<Subject> subjects = make_subjects(points_, machine_);
+    Stopwatch stopwatch(clock_, {clock_.step_ns, clock_.read_ns}, nullptr);
+    stopwatch.watch_for_sibling();
+    Result result;
+    result.context.complete =
+        sample_in_rounds(subjects, comparisons, schedule_, clock_, stopwatch, surroundings_);
+    summarise(subjects, result);
+    return result;
+  }
+
+  static double cycles(const PointResult& point) {
+    return point.metrics.at("cycles").estimate.value;
+  }
+
+  Machine machine_ = made_up::machine();
+  ScriptedClock clock_;
+  Schedule schedule_;
+  Surroundings surroundings_{[](const Point&, uint64_t) { return Visit{}; }};
+  std::vector<Point> points_;
+  std::vector<size_t> visits_;
+  std::mt19937_64 random_{7};
+  std::normal_distribution<double> normal_;
+};
+
+TEST_F(Sampling, FindsTheTimersStepAndCost) {
+  for (const double step : {1.0, 10.0, 40.0, 1000.0}) {
+    clock_.step_ns = step;
+    clock_.jitter_ns = [this] { return static_cast<double>(random_() % 3000) / 100; };
+    const TimerQuality timer = measure_timer(clock_);
+    EXPECT_NEAR(timer.step_ns, step, 0.1 * step);
+    EXPECT_NEAR(timer.cost_ns, 35, step < 100 ? 2 : 6);
+  }
+}
+
+TEST_F(Sampling, CancelsOverheadAndLabelsSources) {
+  add(0.25);
+  add(400);
+  const Result result = run();
+  EXPECT_NEAR(cycles(result.points[0]), 0.25, 0.0005);
+  EXPECT_NEAR(cycles(result.points[1]), 400, 0.8);
+  EXPECT_NEAR(result.points[0].metrics.at("ns").estimate.value, 0.25 / 3, 0.0001);
+  EXPECT_EQ(result.points[0].metrics.at("ns").source, Source::Timed);
+  EXPECT_EQ(result.points[0].metrics.at("cycles").source, Source::Estimated);
+  EXPECT_EQ(result.points[0].metrics.at("lines_touched").source, Source::Modelled);
+  EXPECT_TRUE(result.points[0].stable);
+  EXPECT_EQ(result.points[0].rounds.size(), kFewestSamples);
+}
+
+TEST_F(Sampling, ASampleLastsTwoHundredStepsOfACoarseTimer) {
+  clock_.step_ns = 40;
+  add(3);
+  const PointResult point = run().points[0];
+  EXPECT_GE(point.operations / point.rounds.size(), 200 * 40);
+  EXPECT_NEAR(cycles(point), 3, 0.02);
+}
+
+TEST_F(Sampling, CyclesHoldWhileTheFrequencyMoves) {
+  clock_.ghz = [](double ns) { return std::fmod(ns, 400e3) < 200e3 ? 2.0 : 4.0; };
+  for (int i = 0; i < 50; ++i) add(4);
+  for (const PointResult& point : run().points) {
+    EXPECT_NEAR(cycles(point), 4, 0.02);
+    EXPECT_TRUE(point.stable);
+  }
+}
+
+TEST_F(Sampling, InterruptsDoNotMoveTheFigure) {
+  clock_.interrupt_every_ns = 47'000;
+  for (int i = 0; i < 50; ++i) add(1);
+  for (const PointResult& point : run().points) EXPECT_NEAR(cycles(point), 1, 0.005);
+}
+
+TEST_F(Sampling, AHiddenSiblingThatIsMostlyBusyGivesNoWrongFigure) {
+  clock_.sibling_busy = [](double ns) { return std::fmod(ns, 1e6) > 0.3e6; };
+  for (int i = 0; i < 100; ++i) add(1);
+  int stable = 0;
+  for (const PointResult& point : run().points) {
+    if (!point.disturbed) {
+      EXPECT_NEAR(cycles(point), 1, 0.02);
+    }
+    stable += point.stable ? 1 : 0;
+  }
+  EXPECT_GE(stable, 90);
+}
+
+TEST_F(Sampling, OnlyWidePointsGetMoreRounds) {
+  add(1);
+  add(1, 0.04);
+  add(1, 0.5);
+  const Result result = run();
+  EXPECT_EQ(result.points[0].rounds.size(), 6);
+  EXPECT_GT(result.points[1].rounds.size(), 6);
+  EXPECT_EQ(result.points[2].rounds.size(), 6 + schedule_.most_extra_rounds);
+  EXPECT_FALSE(result.points[2].stable);
+}
+
+TEST_F(Sampling, BeyondL2StabilityIsJudgedInNanoseconds) {
+  add(100, 0.03, 4 << 20);
+  const PointResult point = run().points[0];
+  EXPECT_EQ(point.level, "L3");
+  EXPECT_EQ(point.unit, Unit::Nanoseconds);
+  EXPECT_TRUE(point.stable);
+}
+
+TEST_F(Sampling, RoundsAreSeededAndPairsRunAsAbba) {
+  for (int i = 0; i < 8; ++i) add(1);
+  points_[5].baseline = "p2";
+  run();
+  const std::vector<size_t> first = std::exchange(visits_, {});
+  ASSERT_EQ(first.size(), 48);
+  std::vector<size_t> pair;
+  for (size_t i = 0; i < first.size(); ++i) {
+    if (i % 8 == 0) {
+      EXPECT_EQ(std::set(&first[i], &first[i] + 8).size(), 8);
+    }
+    if (first[i] != 2 && first[i] != 5) continue;
+    EXPECT_EQ(first.at(i + 1), 7 - first[i]);
+    pair.push_back(first[i++]);
+  }
+  for (size_t round = 0; round < 6; round += 2) EXPECT_NE(pair[round], pair[round + 1]);
+  run();
+  EXPECT_EQ(std::exchange(visits_, {}), first);
+  schedule_.seed = 2;
+  run();
+  EXPECT_NE(visits_, first);
+}
+
+TEST_F(Sampling, EqualPointsGiveNoFindingAndFivePercentIsFound) {
+  std::vector<Pair> pairs;
+  for (int i = 0; i < 600; ++i) {
+    pairs.emplace_back(add(1, 0.02), add(i % 2 == 0 ? 1 : 1.05, 0.02));
+  }
+  const Result result = run(pairs);
+  int false_findings = 0;
+  int found = 0;
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    const Verdict verdict =
+        compare(result.points[pairs[i].first], result.points[pairs[i].second]).verdict;
+    if (i % 2 == 0) false_findings += verdict == Verdict::Faster || verdict == Verdict::Slower;
+    if (i % 2 == 1) found += verdict == Verdict::Slower;
+  }
+  EXPECT_LT(false_findings, 3);
+  EXPECT_GT(found, 270);
+}
+
+TEST_F(Sampling, ABusyNeighbourDisturbsOnlyPointsThatShareMemoryWithIt) {
+  add(1);
+  add(100, 0, 4 << 20);
+  add(200, 0, 4 << 20);
+  points_[2].baseline = "p1";
+  surroundings_.foreign_load = [] { return ForeignLoad{.on_neighbours = 1}; };
+  const Result result = run();
+  EXPECT_TRUE(result.points[0].stable);
+  EXPECT_TRUE(result.points[1].disturbed);
+  EXPECT_FALSE(result.points[1].stable);
+  EXPECT_EQ(result.points[2].versus->verdict, Verdict::Inconclusive);
+}
+
+TEST_F(Sampling, AnotherProgramOnOurCpuDisturbsWhatItEvicts) {
+  add(100, 0, 4 << 20);
+  clock_.preempted = true;
+  surroundings_.foreign_load = [] { return ForeignLoad{.on_our_cpu = 0.5}; };
+  EXPECT_TRUE(run().points[0].disturbed);
+}
+
+TEST_F(Sampling, ACorrectionIsSubtractedAndMakesAnEstimate) {
+  add(9);
+  add(6);
+  points_[0].correction = "p1";
+  points_[0].correction_share = 0.5;
+  points_[1].hidden = true;
+  const Result result = run();
+  ASSERT_EQ(result.points.size(), 1);
+  EXPECT_NEAR(cycles(result.points[0]), 6, 0.02);
+  EXPECT_EQ(result.points[0].metrics.at("ns").source, Source::Estimated);
+}
+
+TEST_F(Sampling, StoppingKeepsWhatWasMeasuredWithoutAnInterval) {
+  for (int i = 0; i < 10; ++i) add(1);
+  surroundings_.proceed = [this](double) { return visits_.size() < 4; };
+  const Result result = run();
+  EXPECT_FALSE(result.context.complete);
+  ASSERT_EQ(result.points.size(), 4);
+  EXPECT_FALSE(result.points[0].cost().bounded);
+  EXPECT_FALSE(result.points[0].stable);
+}
+
+TEST(ChainCheck, TellsEmulatorsFromCores) {
+  EXPECT_EQ((ChainCheck{3000, 3, 4}.emulator_sign()), "");
+  EXPECT_EQ((ChainCheck{3000, 2, 2}.emulator_sign()), "");
+  EXPECT_NE((ChainCheck{1000, 1, 1}.emulator_sign()), "");
+  EXPECT_NE((ChainCheck{1000, 3, 25}.emulator_sign()), "");
+}
+
+}  // namespace
+}  // namespace splitline
