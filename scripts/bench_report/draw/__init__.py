@@ -1,7 +1,6 @@
 """Puts the descriptions of figures on paper with matplotlib."""
 
 import io
-import logging
 import warnings
 from pathlib import Path
 
