@@ -21,8 +21,8 @@ namespace {
 constexpr const char* kTwinName = "noise_floor";
 
 Schedule schedule_for(Effort effort, uint64_t seed, int least_rounds) {
-  if (effort == Effort::Quick) return {6, 18, 0.2, 0.3e9, seed};
-  if (effort == Effort::Thorough) return {15, 90, 1.0, 10e9, seed};
+  if (effort == Effort::Quick) return {6, 30, 0.2, 0.2e9, seed};
+  if (effort == Effort::Thorough) return {15, 210, 1.0, 10e9, seed};
   return {.rounds = std::max(Schedule{}.rounds, least_rounds), .seed = seed};
 }
 
@@ -133,9 +133,7 @@ void measure_plan(Plan& plan, Effort effort, const RunOptions& options,
   context.timer_step_ns = timer.step_ns;
   context.timer_cost_ns = timer.cost_ns;
   Stopwatch stopwatch(clock, timer, counters.get(), effort == Effort::Thorough ? 2 : 1);
-  // An ARM64 guest's cores are nearly always whole ones.
-  const bool may_hide_sibling = machine.arch == "x86_64" && !machine.hypervisor.empty();
-  if (may_hide_sibling && machine.emulator.empty()) stopwatch.watch_for_sibling();
+  if (may_hide_sibling(machine)) stopwatch.watch_for_sibling();
   LoadWatch watch(machine);
   const Surroundings surroundings{
       [&](const Point& point, uint64_t draw) { return arena.visit(point, draw); },

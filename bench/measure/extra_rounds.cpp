@@ -27,20 +27,23 @@ size_t clean_rounds_in_common(const Subject& baseline, const Subject& candidate)
 }
 
 std::vector<Need> needs_of(const std::vector<Subject>& subjects,
-                           const std::vector<Pair>& comparisons) {
+                           const std::vector<Pair>& comparisons, bool lone_points) {
   std::vector<Need> needs;
-  for (size_t i = 0; i < subjects.size(); ++i) {
+  for (size_t i = 0; lone_points && i < subjects.size(); ++i) {
     const Subject& subject = subjects[i];
     const bool lacks_ratio = subject.baseline && clean_rounds_in_common(subjects[*subject.baseline],
                                                                         subject) < kFewestSamples;
     if (lacks_ratio || !subject.has_cost(subjects) || !summarise_cost(subjects, i).stable) {
-      needs.push_back({subject.spent_ns, {lacks_ratio ? *subject.baseline : i, i}});
+      needs.push_back({subject.spent_ns, {subject.baseline.value_or(i), i}});
     }
   }
   for (const auto& [baseline, candidate] : comparisons) {
     if (!subjects[baseline].has_cost(subjects) || !subjects[candidate].has_cost(subjects)) continue;
-    if (compare(summarise_cost(subjects, baseline), summarise_cost(subjects, candidate)).verdict ==
-        Verdict::Inconclusive) {
+    const Versus versus =
+        compare(summarise_cost(subjects, baseline), summarise_cost(subjects, candidate));
+    const bool wide = lone_points && versus.ratio.relative_half_width() >
+                                         stable_half_width(subjects[candidate].unit);
+    if (wide || versus.verdict == Verdict::Inconclusive) {
       needs.push_back({subjects[candidate].spent_ns / kComparisonWorth, {baseline, candidate}});
     }
   }
@@ -50,8 +53,9 @@ std::vector<Need> needs_of(const std::vector<Subject>& subjects,
 }  // namespace
 
 std::vector<bool> choose_for_batch(const std::vector<Subject>& subjects,
-                                   const std::vector<Pair>& comparisons, double left_ns) {
-  std::vector<Need> needs = needs_of(subjects, comparisons);
+                                   const std::vector<Pair>& comparisons, bool lone_points,
+                                   double left_ns) {
+  std::vector<Need> needs = needs_of(subjects, comparisons, lone_points);
   std::stable_sort(needs.begin(), needs.end(),
                    [](const Need& a, const Need& b) { return a.price < b.price; });
   std::vector<bool> wanted(subjects.size());

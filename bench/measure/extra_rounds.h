@@ -10,8 +10,10 @@ namespace splitline {
 inline constexpr int kBatchRounds = 3;
 
 // The subjects that the next batch should visit: those whose interval is still wide or whose
-// comparison is still open, cheapest first, as far as a part of the time left allows.
+// comparison is still open, cheapest first, as far as a part of the time left allows. Without
+// `lone_points`, only comparisons count.
 std::vector<bool> choose_for_batch(const std::vector<Subject>& subjects,
-                                   const std::vector<Pair>& comparisons, double left_ns);
+                                   const std::vector<Pair>& comparisons, bool lone_points,
+                                   double left_ns);
 
 }  // namespace splitline

@@ -65,7 +65,7 @@ class Sampler {
   // that would add over half to the run, the groups share the rounds instead.
   bool first_rounds() {
     const int groups = stopwatch_.counter_groups();
-    const int turns = std::max<int>(kFewestSamples, (schedule_.rounds + groups - 1) / groups);
+    const int turns = schedule_.rounds;
     std::vector<bool> core_bound(subjects_.size());
     double plain_work = 0;
     double counting_work = 0;
@@ -89,15 +89,15 @@ class Sampler {
   }
 
   bool extra_rounds() {
-    // A short run can afford to wait out a burst of noise.
     const double first_ns = elapsed_ns();
     close_window();
-    const double deadline_ns = first_ns + std::max(schedule_.extra_share * first_ns,
-                                                   std::min(first_ns + 50e6, schedule_.spare_ns));
+    const double deadline_ns =
+        first_ns + std::max(schedule_.extra_share * first_ns, schedule_.spare_ns);
     for (int extra = 0; extra < schedule_.most_extra_rounds; extra += kBatchRounds) {
       mark_crowded();
       const std::vector<bool> wanted =
-          choose_for_batch(subjects_, comparisons_, deadline_ns - elapsed_ns());
+          choose_for_batch(subjects_, comparisons_, 3 * extra < schedule_.most_extra_rounds,
+                           deadline_ns - elapsed_ns());
       if (std::find(wanted.begin(), wanted.end(), true) == wanted.end()) break;
       for (int round = 0; round < kBatchRounds; ++round) {
         if (!go_round(wanted)) return false;

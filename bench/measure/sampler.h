@@ -9,11 +9,11 @@
 namespace splitline {
 
 struct Schedule {
-  int rounds = 6;  // for every point
-  int most_extra_rounds = 42;
-  // Extra rounds may take this share of the first rounds' time, or in a short run up to `spare_ns`.
-  double extra_share = 0.35;
-  double spare_ns = 1.5e9;
+  int rounds = 6;              // for every point
+  int most_extra_rounds = 90;  // for a comparison; a third of it for a point alone
+  // Extra rounds may take this share of the first rounds' time, or `spare_ns` if that is more.
+  double extra_share = 0.3;
+  double spare_ns = 0.6e9;
   uint64_t seed = 1;
 };
 

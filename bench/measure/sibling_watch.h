@@ -3,7 +3,14 @@
 #include <array>
 #include <cstdint>
 
+#include "bench/machine/machine.h"
+
 namespace splitline {
+
+// An ARM64 guest's cores are nearly always whole ones.
+inline bool may_hide_sibling(const Machine& machine) {
+  return machine.arch == "x86_64" && !machine.hypervisor.empty() && machine.emulator.empty();
+}
 
 // Notices another hardware thread on this core, which in a virtual machine may be another guest's
 // and so appear in no account. A block of no-ops runs at the core's full width only while this

@@ -35,18 +35,19 @@ Stopwatch::Stopwatch(Clock& clock, const TimerQuality& timer, Counters* counters
       timer_(timer),
       counters_(counters != nullptr && !counters->groups().empty() ? counters : nullptr),
       patience_(patience) {
+  for (int sizing = 0; sizing < 4; ++sizing) probe_cycle_ns();
   std::vector<double> overheads;
-
-  constexpr uint64_t kShort = 8;
   for (int trial = 0; trial < 31; ++trial) {
-    const double once = time_probe(kShort);
-    const double twice = time_probe(2 * kShort);
+    const double once = time_probe(probe_iterations_);
+    const double twice = time_probe(2 * probe_iterations_);
     overheads.push_back(2 * once - twice);
   }
   // The mean of the middle half resolves less than one step of the timer.
   std::sort(overheads.begin(), overheads.end());
   for (size_t i = 8; i < 23; ++i) probe_overhead_ns_ += overheads[i] / 15;
-  for (int sizing = 0; sizing < 4; ++sizing) probe_cycle_ns();
+  // Noise during these trials must not skew every figure after them.
+  probe_overhead_ns_ = std::clamp(probe_overhead_ns_, timer_.cost_ns / 2, 2 * timer_.cost_ns + 20);
+  probe_cycle_ns();
 }
 
 int Stopwatch::counter_groups() const {

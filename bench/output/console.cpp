@@ -32,6 +32,21 @@ std::string figure(const PointResult* point, const char* metric, double scale = 
   return point->stable ? shown : shown + "?";
 }
 
+std::string_view verdict_word(Verdict verdict) {
+  return verdict == Verdict::Inconclusive ? "unclear" : to_string(verdict);
+}
+
+// The leading parts of the name that all points share, which a table need not repeat.
+std::string shared_prefix(const std::vector<PointResult>& points) {
+  std::string prefix = points.empty() ? "" : points.front().name;
+  for (const PointResult& point : points) {
+    prefix.erase(
+        std::mismatch(prefix.begin(), prefix.end(), point.name.begin(), point.name.end()).first,
+        prefix.end());
+  }
+  return prefix.substr(0, prefix.rfind('/') + 1);
+}
+
 class Console {
  public:
   Console(const Result& result, bool colour) : result_(result), colour_(colour) {}
@@ -96,15 +111,18 @@ class Console {
   }
 
   void every_point() {
+    const std::string prefix = shared_prefix(result_.points);
+    if (!prefix.empty()) out_ += "\n" + text::printable(prefix);
     std::vector<Row> rows{
-        {"Point", "ns (timed)", "cycles (" + cycles_source() + ")", "vs baseline"}};
+        {"Point", "ns (timed)", "cycles (" + cycles_source() + ")", "cost / baseline's"}};
     for (const PointResult& point : result_.points) {
       if (rows.size() > kMostPointsListed) break;
-      rows.push_back({text::printable(point.name), figure(&point, "ns"), figure(&point, "cycles")});
+      rows.push_back({text::printable(point.name.substr(prefix.size())), figure(&point, "ns"),
+                      figure(&point, "cycles")});
       if (point.metrics.at("ns").source == Source::Estimated) rows.back()[1] += " (estimated)";
       if (point.versus) {
-        rows.back().push_back(fmt::format("{}x {}", text::number(point.versus->ratio.value),
-                                          to_string(point.versus->verdict)));
+        rows.back().push_back(fmt::format("{} ({})", text::number(point.versus->ratio.value),
+                                          verdict_word(point.versus->verdict)));
       }
     }
     table(rows);
@@ -180,9 +198,9 @@ class Console {
       if (findings_shown_++ == 0) out_ += "\n" + styled("Findings, with 95% intervals", "1") + "\n";
       constexpr std::array kColours{"32", "31", "36", "33"};
       const std::string_view verdict =
-          finding.ratio || finding.quantities.empty() ? to_string(finding.verdict) : "measured";
-      out_ += styled(fmt::format("{:<9}", verdict == "inconclusive" ? "unclear" : verdict),
-                     kColours.at(static_cast<size_t>(finding.verdict)));
+          finding.ratio || finding.quantities.empty() ? verdict_word(finding.verdict) : "measured";
+      out_ +=
+          styled(fmt::format("{:<9}", verdict), kColours.at(static_cast<size_t>(finding.verdict)));
       out_ += text::wrap(text::printable(finding.text), kConsoleWidth, 9) + '\n';
     }
   }

@@ -7,7 +7,6 @@ import os
 import resource
 import shutil
 import signal
-import stat
 import subprocess
 import tempfile
 import time
@@ -239,7 +238,7 @@ def test_saving_goes_through_links_and_into_devices():
     run(*FEW, "--benchmark_out=pipe", "--benchmark_out_format=csv")
     assert os.read(reader, 5) == b"name,"
     os.close(reader)
-    assert stat.S_ISFIFO(os.stat("pipe").st_mode)
+    assert Path("pipe").is_fifo()
 
 
 def test_one_allowed_cpu_skips_only_what_needs_two():
@@ -271,7 +270,7 @@ def test_a_normal_user_can_run_and_is_told_of_a_read_only_folder():
     with tempfile.TemporaryDirectory() as folder:
         program = shutil.copy(PROGRAM, folder)
         for mode, status in ((0o555, 2), (0o777, 0)):
-            os.chmod(folder, mode)
+            Path(folder).chmod(mode)
             done = run(*FEW, status=status, executable=program, cwd=folder, **as_user)
             assert ("Permission denied" in done.stderr) == (status == 2)
 

@@ -166,7 +166,7 @@ TEST_F(Sampling, OnlyWidePointsGetMoreRounds) {
   const Result result = run();
   EXPECT_EQ(result.points[0].rounds.size(), 6);
   EXPECT_GT(result.points[1].rounds.size(), 6);
-  EXPECT_EQ(result.points[2].rounds.size(), 6 + schedule_.most_extra_rounds);
+  EXPECT_EQ(result.points[2].rounds.size(), 6 + schedule_.most_extra_rounds / 3);
   EXPECT_FALSE(result.points[2].stable);
 }
 

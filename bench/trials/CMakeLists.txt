@@ -1,0 +1,3 @@
+add_executable(verdict_trials EXCLUDE_FROM_ALL verdict_trials.cpp)
+target_link_libraries(verdict_trials PRIVATE experiments)
+set_target_properties(verdict_trials PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
