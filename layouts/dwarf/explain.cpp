@@ -83,10 +83,12 @@ std::optional<Explanation> attempt(const StructSpec& natural, const Evidence& ev
 }  // namespace
 
 std::optional<Explanation> explain(const StructSpec& natural, const Evidence& evidence) {
-  constexpr std::pair<uint64_t, bool> kPackings[] = {
-      {0, false}, {0, true}, {16, false}, {8, false}, {4, false}, {2, false}, {1, false}};
+  // The attribute is more common than the pragma, but gcc lets it pack only POD members.
+  std::pair<uint64_t, bool> packings[] = {{0, false}, {0, true},  {16, false}, {8, false},
+                                          {4, false}, {2, false}, {1, false}};
+  if (evidence.holds_classes) std::swap(packings[1], packings[6]);
   for (const bool exceptions : {false, true}) {
-    for (const auto& [pack, packed] : kPackings) {
+    for (const auto& [pack, packed] : packings) {
       for (const uint64_t start : evidence.starts) {
         std::optional<Explanation> found =
             attempt(natural, evidence, {start, pack, packed, exceptions});
@@ -95,6 +97,7 @@ std::optional<Explanation> explain(const StructSpec& natural, const Evidence& ev
         found->align_is_certain = evidence.known_align ||
                                   (plain && found->align == evidence.declared_align) ||
                                   (plain && !attempt(natural, evidence, {start, found->align / 2}));
+        found->packing_is_guessed = !plain && !evidence.known_align;
         return found;
       }
     }

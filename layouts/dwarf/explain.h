@@ -22,6 +22,7 @@ struct Evidence {
   std::vector<uint64_t> starts;  // where the bases may end, the likeliest first
   std::vector<MemberEvidence> members;
   bool is_union = false;
+  bool holds_classes = false;  // has bases or members that are not POD
 };
 
 struct Explanation {
@@ -29,6 +30,7 @@ struct Explanation {
   bool packed = false;
   uint64_t align = 1;
   bool align_is_certain = false;
+  bool packing_is_guessed = false;
 };
 
 // DWARF records offsets but not packing. This finds the simplest packing under which `natural`,

@@ -85,6 +85,7 @@ void RecordBuilder::add_base(const Die& base) {
   const Shape& shape = types_.shape_of(base.type(), record_.language);
   complete_ &= shape.complete;
   pod_ = false;
+  evidence_.holds_classes = true;
   const bool is_virtual = base.number(DW_AT_virtuality).value_or(0) != 0;
   Extent extent = shape.as_base;
   const uint64_t believed = shape.pod && extent.size != 0 ? shape.size : extent.size;
@@ -166,6 +167,7 @@ void RecordBuilder::add_member(const Die& member) {
                                             ? DW_ACCESS_private
                                             : DW_ACCESS_public);
   complete_ &= shape.complete;
+  evidence_.holds_classes |= !shape.pod;
   pod_ &= shape.pod && access == DW_ACCESS_public;
 
   MemberEvidence seen{.bit = bit, .declared_align = declared_alignment(member)};
@@ -291,8 +293,15 @@ void RecordBuilder::fit_model() {
   record_.spec = std::move(found->spec);
   record_.packed = found->packed;
   record_.align = found->align;
-  if (is_c_family(record_.language) && !found->align_is_certain)
-    record_.inferred.emplace_back("align");
+  if (is_c_family(record_.language)) {
+    // Where a base ends is open if the first member would lie where it does either way.
+    const auto [first, last] =
+        std::minmax_element(evidence_.starts.begin(), evidence_.starts.end());
+    const bool start_is_open = *first != *last && parts_.size() > 1 &&
+                               round_up(*first, record_.spec.fields[0].align) >= *last;
+    if (!found->align_is_certain) record_.inferred.emplace_back("align");
+    if (found->packing_is_guessed || start_is_open) record_.inferred.emplace_back("best_size");
+  }
   if (record_.language == Language::go) {
     const bool mirrors_c = die_.name().find("._Ctype_") != std::string_view::npos ||
                            std::any_of(parts_.begin(), parts_.end(), [](const Part& part) {

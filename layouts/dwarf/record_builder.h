@@ -17,6 +17,9 @@ class RecordBuilder {
   // Consumes the builder.
   Record finish(const std::string& name, Detail detail);
 
+  // An unnamed C or C++ record as it is written in place, after its keyword. Consumes the builder.
+  std::string body();
+
  private:
   struct Part {
     Die die;

@@ -11,7 +11,6 @@
 namespace splitline::layouts {
 
 Record RecordBuilder::finish(const std::string& name, Detail detail) {
-  Scopes& scopes = types_.index().scopes();
   record_.name = record_.spec.name = name;
   record_.arch = arch_name(types_.info().target(die_));
   record_.file = types_.info().source_of(die_);
@@ -40,19 +39,13 @@ Record RecordBuilder::finish(const std::string& name, Detail detail) {
   record_.over_aligned = record_.align > natural_align;
   find_gaps();
 
-  const auto [earliest, latest] =
-      std::minmax_element(evidence_.starts.begin(), evidence_.starts.end());
-  if (record_.fixed.empty() && *earliest != *latest && !parts_.empty() &&
-      record_.members[0].place.offset >= *latest) {
-    record_.inferred.emplace_back("best_size");
-  }
   if (detail == Detail::numbers) return std::move(record_);
 
   size_t base = 0;
   for (Die child = die_.first_child(); child; child = child.next_sibling()) {
     if (child.tag() != DW_TAG_inheritance) continue;
     const bool is_virtual = child.number(DW_AT_virtuality).value_or(0) != 0;
-    const std::string type = spell(child.type(), record_.language, scopes);
+    const std::string type = spell(child.type(), record_.language, types_);
     const uint64_t access =
         child.number(DW_AT_accessibility)
             .value_or(record_.kind == RecordKind::class_type || die_.version() <= 2
@@ -66,7 +59,7 @@ Record RecordBuilder::finish(const std::string& name, Detail detail) {
   for (size_t i = 0; i < parts_.size(); ++i) {
     Field& field = record_.spec.fields[i];
     field.type = record_.members[i].place.type =
-        spell(parts_[i].die.type(), record_.language, scopes);
+        spell(parts_[i].die.type(), record_.language, types_);
     field.leaves = parts_[i].shape->leaves;
     record_.members[i].declaration = declaration(i);
   }
@@ -111,12 +104,29 @@ void RecordBuilder::list_fields(std::vector<Placed>& fields, uint64_t offset) {
       for (size_t k = first; k < fields.size(); ++k) field.parts.push_back(fields[k].name);
     } else if (!place.name.empty() && (place.name != "_" || record_.language != Language::go)) {
       place.align = align_in(record_.spec, field.align);
-      place.type = spell(type, record_.language, types_.index().scopes());
+      place.type = spell(type, record_.language, types_);
       fields.push_back(std::move(place));
     }
     if (fields.size() > kMaxFields)
       throw TooLarge(fmt::format("a type has more than {} fields", kMaxFields));
   }
+}
+
+std::string RecordBuilder::body() {
+  // A pragma cannot stand inside a declaration; these attributes give the same layout.
+  record_.packed |= record_.spec.pack != 0;
+  std::string text = record_.packed ? "__attribute__((packed)) " : "";
+  if (record_.packed ? record_.align > 1 : evidence_.declared_align > 1) {
+    text += fmt::format("__attribute__((aligned({}))) ", record_.align);
+  }
+  text += "{ ";
+  for (size_t i = 0; i < parts_.size(); ++i) {
+    Field& field = record_.spec.fields[i];
+    field.align = record_.packed && field.bits != 0 ? 1 : align_in(record_.spec, field.align);
+    text += declaration(i) + "; ";
+    if (text.size() > 1'000'000) throw TooLarge("an unnamed type's declaration is over a megabyte");
+  }
+  return text + "}";
 }
 
 std::string RecordBuilder::declaration(size_t member) {
@@ -131,7 +141,7 @@ std::string RecordBuilder::declaration(size_t member) {
                             field.name.find_first_not_of("0123456789", 2) == std::string::npos;
     return (is_public ? "pub " : "") + (positional ? "" : field.name + ": ") + field.type;
   }
-  std::string text = spell(die.type(), record_.language, types_.index().scopes(), field.name);
+  std::string text = spell(die.type(), record_.language, types_, field.name);
   if (field.bits != 0) text += fmt::format(" : {}", field.bits);
   if (field.data_size) text.insert(0, "[[no_unique_address]] ");
   const uint64_t natural = parts_[member].shape->align;

@@ -3,17 +3,18 @@
 #include <fmt/format.h>
 
 #include "layouts/dwarf/limits.h"
+#include "layouts/dwarf/record_builder.h"
 
 namespace splitline::layouts {
 namespace {
 
 class CSpeller {
  public:
-  CSpeller(Language language, Scopes& scopes) : cpp_(language == Language::cpp), scopes_(scopes) {}
+  CSpeller(Language language, Types& types) : cpp_(language == Language::cpp), types_(types) {}
 
   // C declarations grow outwards from the name, so `inner` is the part already written.
   std::string declare(const Die& type, const std::string& inner) {
-    const Nesting nesting(depth_);
+    const Nesting nesting(types_.depth());
     if (++steps_ > 100'000) throw TooLarge("the name of a member's type is too long");
     switch (type.tag()) {
       case DW_TAG_pointer_type:
@@ -93,7 +94,8 @@ class CSpeller {
   }
 
   std::string name_of(const Die& type) {
-    std::string name = cpp_ ? scopes_.qualified_name(type) : std::string(type.name());
+    std::string name =
+        cpp_ ? types_.index().scopes().qualified_name(type) : std::string(type.name());
     for (const std::string_view noise : {"(anonymous namespace)::", "__cxx11::"}) {
       for (size_t at = 0; (at = name.find(noise, at)) != std::string::npos;)
         name.erase(at, noise.size());
@@ -112,21 +114,15 @@ class CSpeller {
     if (type.has(DW_AT_name) || type.has(DW_AT_specification)) {
       return (cpp_ ? "" : keyword) + name_of(type);
     }
-    std::string body;
-    for (Die child = type.first_child(); child; child = child.next_sibling()) {
-      if (child.tag() == DW_TAG_enumerator) {
-        body += fmt::format("{} = {}, ", child.name(),
-                            static_cast<int64_t>(child.number(DW_AT_const_value).value_or(0)));
-      } else if (child.is_data_member()) {
-        body += declare(child.type(), std::string(child.name()));
-        if (const auto bits = child.number(DW_AT_bit_size)) body += fmt::format(" : {}", *bits);
-        if (const auto align = child.number(DW_AT_alignment)) {
-          body += fmt::format(" __attribute__((aligned({})))", *align);
-        }
-        body += "; ";
-      }
+    if (type.is_record()) {
+      return keyword + RecordBuilder(types_, type, cpp_ ? Language::cpp : Language::c).body();
     }
-    return keyword + "{ " + body + "}";
+    std::string body = type.number(DW_AT_byte_size) < 4 ? "__attribute__((packed)) { " : "{ ";
+    for (Die child = type.first_child(); child; child = child.next_sibling()) {
+      body += fmt::format("{} = {}, ", child.name(),
+                          static_cast<int64_t>(child.number(DW_AT_const_value).value_or(0)));
+    }
+    return keyword + body + "}";
   }
 
   // gcc's "long unsigned int" and "complex float", as people write them.
@@ -148,8 +144,7 @@ class CSpeller {
   }
 
   bool cpp_;
-  Scopes& scopes_;
-  int depth_ = 0;
+  Types& types_;
   int steps_ = 0;
 };
 
@@ -198,10 +193,10 @@ std::vector<std::optional<uint64_t>> dimensions_of(const Die& array) {
   return counts;
 }
 
-std::string spell(const Die& type, Language language, Scopes& scopes, const std::string& name) {
+std::string spell(const Die& type, Language language, Types& types, const std::string& name) {
   if (language == Language::go) return without_paths(type.name(), "/");
   if (language == Language::rust) return spell_rust(type);
-  return CSpeller(language, scopes).declare(type, name);
+  return CSpeller(language, types).declare(type, name);
 }
 
 }  // namespace splitline::layouts

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "layouts/dwarf/scopes.h"
+#include "layouts/dwarf/types.h"
 #include "layouts/model/language.h"
 
 namespace splitline::layouts {
@@ -11,6 +11,6 @@ namespace splitline::layouts {
 std::vector<std::optional<uint64_t>> dimensions_of(const Die& array);
 
 // The type as the language writes it. In C and C++ a `name` is declared with it: "int (*name)[3]".
-std::string spell(const Die& type, Language language, Scopes& scopes, const std::string& name = "");
+std::string spell(const Die& type, Language language, Types& types, const std::string& name = "");
 
 }  // namespace splitline::layouts

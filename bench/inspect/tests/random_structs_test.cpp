@@ -87,7 +87,9 @@ class Sketcher {
   std::string member(const std::string& name) {
     const size_t width = below(4);
     const std::string integer = std::array{"char", "short", "int", "long long"}[width];
-    switch (below(12)) {
+    switch (below(cpp_ && !packed_ ? 13 : 12)) {
+      case 12:
+        return one_of({"Empty", "Built", "Shared", "Dynamic", "int Pod::*"}) + " " + name + ";";
       case 0:
       case 1:
       case 2:
@@ -103,9 +105,13 @@ class Sketcher {
                        "float _Complex"}) +
                " " + name + ";";
       case 7:
-        return fmt::format(fmt::runtime(one_of({"void (*{})(int);", "double {};", "const char* {};",
-                                                "union {{ short {0}; char {0}_bytes[3]; }};"})),
-                           name);
+      case 8:
+        return fmt::format(
+            fmt::runtime(one_of({"void (*{})(int);", "double {};", "const char* {};",
+                                 "union {{ short {0}; char {0}_bytes[3]; }};",
+                                 "struct __attribute__((packed)) {{ char a; int b; }} {};",
+                                 "struct {{ char {0}; int {0}_bits : 9; long long {0}_wide; }};"})),
+            name);
       default:
         return integer + " " + name + ";";
     }
