@@ -9,16 +9,18 @@ show_help_if_asked "$@"
 (($# == 2)) || fail 2 "give an ARM64 build and its sysroot: see --help"
 
 program=$1/bin/bench_all
+tests=$1/tests/counters_test
 sysroot=$(realpath "$2")
 kernels=("$sysroot"/boot/vmlinuz-*)
 [[ -f $program && $(readelf -h "$program") == *AArch64* ]] || fail 2 "$program is no ARM64 program"
+[[ -f $tests ]] || fail 2 "$1 has no tests: configure it with -DBUILD_TESTING=ON"
 [[ -f ${kernels[-1]} ]] || fail 2 "$2 has no kernel: make it with scripts/sysroot.sh aarch64"
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$work"/root/{bin,dev,etc,proc,sys,tmp}
-cp "$sysroot/bin/busybox" "$program" "$work/root/bin"
-copy_libraries "$sysroot" "$work/root/lib" "$program"
+cp "$sysroot/bin/busybox" "$program" "$tests" "$work/root/bin"
+copy_libraries "$sysroot" "$work/root/lib" "$program" "$tests"
 install -m 755 "$root/scripts/guest/init" "$work/root/init"
 chmod -R a+rX "$work/root"
 (cd "$work/root" && find . | qemu-aarch64 bin/busybox cpio -o -H newc -R 0:0) >"$work/initrd" 2>/dev/null

@@ -210,13 +210,13 @@ void list_counters(const std::vector<CounterStatus>& statuses, const CounterRepo
 
 int self_check(const RunOptions& options) {
   Machine machine = choose_machine(options);
-  if (machine.emulator.empty()) machine.emulator = check_chains().emulator_sign();
   std::unique_ptr<Counters> counters = open_counters(machine, options.counters);
   const std::vector<CounterStatus> statuses = counters->statuses();
   const CounterReport report = counters->report();
   const size_t groups = counters->groups().size();
   counters.reset();  // the noise check opens its own
 
+  if (machine.emulator.empty()) machine.emulator = check_chains().emulator_sign();
   CheckSheet sheet;
   describe_machine(machine, sheet);
   check_clock(machine, sheet);

@@ -20,6 +20,7 @@ class ThreadCounters final : public Counters {
   ThreadCounters(const Machine& machine, const std::vector<std::string>& requested, System& system,
                  Trials& trials)
       : machine_(machine), system_(system), pmu_(find_pmu(system, machine.cpu)) {
+    pmu_.registers_usable = machine.emulator.empty();  // Valgrind passes the call on, but not rdpmc
     const int error = Group(system, pmu_).add({PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES});
     const bool no_hardware = error != 0 && pmu_.name.empty();
     // The table is of no use then, but for telling a known name from a mistyped one.

@@ -50,7 +50,8 @@ int Group::add(const EventCode& code) {
   const int descriptor =
       system_.open(pmu_.attributes(code, leader), pmu_.cpu, leader ? -1 : members_[0].descriptor);
   if (descriptor < 0) return -descriptor;
-  members_.push_back({descriptor, code.software() ? nullptr : system_.map(descriptor)});
+  const bool has_register = pmu_.registers_usable && !code.software();
+  members_.push_back({descriptor, has_register ? system_.map(descriptor) : nullptr});
 
   CounterReading reading{};
   start();

@@ -23,6 +23,7 @@ struct Pmu {
   std::string name;  // as in sysfs; empty where the kernel lists none
   uint32_t type = PERF_TYPE_RAW;
   bool asks_for_user_reads = false;  // on ARM64 an event must ask for them
+  bool registers_usable = true;
 
   // For counting in user mode, in a group that is read as one.
   [[nodiscard]] perf_event_attr attributes(const EventCode& code, bool leader) const;

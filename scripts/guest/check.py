@@ -96,6 +96,12 @@ class Guest(unittest.TestCase):
             clock, timed = (point["metrics"][name]["value"] for name in ("task-clock", "ns"))
             self.assertAlmostEqual(clock / timed, 1, delta=0.05)
 
+    def test_the_kernel_tests_pass_and_none_is_skipped(self) -> None:
+        for case in ("host_tests", "user_reads_host_tests"):
+            self.assertEqual(self.runs[case].status, 0)
+            self.assertRegex(self.runs[case].output, r"OK \] HostKernel.MakesDoWith")
+            self.assertNotIn("SKIPPED", self.runs[case].output)
+
     def test_the_run_knows_that_it_is_emulated(self) -> None:
         result = self.result("kernels")
         self.assertTrue(result["context"]["splitline"]["emulated"])

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <list>
 
 #include "bench/counters/counters.h"
 #include "bench/counters/group.h"
@@ -73,6 +74,26 @@ TEST_F(HostKernel, RefusesEventsThatWouldReadZeroInUserMode) {
   EXPECT_THAT(
       [&] { open_counters(machine, {"branch-mises"}); },
       testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr("mean BRANCH-MISSES")));
+}
+
+TEST_F(HostKernel, MakesDoWithTheCountersThatOthersLeave) {
+  const auto instructions = [](const Counters& counters) { return counters.statuses()[1]; };
+  if (instructions(*open_counters(machine, {})).status != "counted") GTEST_SKIP() << "no PMU";
+  const Pmu pmu = find_pmu(host_system(), machine.cpu);
+  std::list<Group> others;
+  while (others.emplace_back(host_system(), pmu)
+             .add({PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS}) == 0) {
+    others.back().start();
+  }
+  others.pop_back();
+  EXPECT_EQ(instructions(*open_counters(machine, {})).reason, "the counters are in use by others");
+
+  for (int freed = 0; freed < 2 && !others.empty(); ++freed) others.pop_back();
+  const auto counters = open_counters(machine, {"instructions"});
+  const std::unique_ptr<Trials> trials = host_trials(machine);
+  const PreparedTrial adds = trials->prepare(Trial::Adds).value();
+  EXPECT_NEAR(count(*counters, "instructions", adds.run), adds.instructions,
+              adds.instructions / 100);
 }
 
 // The filter binds only the process that the death test starts.

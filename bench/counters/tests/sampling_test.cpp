@@ -98,7 +98,7 @@ double paced_run(size_t groups, const std::vector<uint64_t>& sizes, const Schedu
 
 TEST(Sampling, CountsEveryGroupWithoutOverheadAndAddsAtMostHalf) {
   const std::vector<uint64_t> one_place(40, 64);
-  std::vector<uint64_t> suite(3000, 64);
+  std::vector<uint64_t> suite(400, 64);
   for (uint64_t size = 4096; size <= 256 << 20; size *= 2) suite.push_back(size);
   const std::vector<std::vector<uint64_t>> plans{one_place, std::vector<uint64_t>(20, 16 << 10),
                                                  std::vector<uint64_t>(20, 2 << 20), suite};

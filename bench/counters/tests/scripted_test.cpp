@@ -229,6 +229,14 @@ TEST_F(Scripted, AUserSpaceReadStartsAgainIfTheKernelInterrupts) {
   EXPECT_EQ(after[0] - before[0], ScriptedCore::kOperations);
 }
 
+TEST_F(Scripted, AnEmulatorIsNeverAskedToReadARegister) {
+  intel();
+  machine.emulator = "it runs under Valgrind";
+  open();
+  EXPECT_EQ(measure("cycles", Trial::Adds), 1);
+  EXPECT_EQ(core.mapped, 0);
+}
+
 TEST_F(Scripted, HybridBigCoreUsesItsOwnPmuAndCodes) {
   hybrid(3, PERF_TYPE_RAW);
   open();
