@@ -82,8 +82,9 @@ struct Point {
 // scans takes up to eight passes to adopt a working set that fits. For one that does not fit, it is
 // enough to replace what the cache held.
 inline uint64_t warm_up_bytes(uint64_t working_set_bytes, uint64_t last_cache_bytes) {
-  if (working_set_bytes > last_cache_bytes * 3 / 2) return last_cache_bytes * 3 / 2;
-  return std::min(8 * working_set_bytes, 3 * last_cache_bytes);
+  if (working_set_bytes >= 3 * last_cache_bytes) return last_cache_bytes;
+  if (working_set_bytes > last_cache_bytes) return last_cache_bytes * 3 / 2;
+  return std::min(8 * working_set_bytes, last_cache_bytes * 5 / 2);
 }
 
 }  // namespace splitline

@@ -60,7 +60,7 @@ double Stopwatch::run_ns(const Subject& subject) const {
   const auto bytes = static_cast<double>(subject.expectation.working_set_bytes);
   const double needed = repeats_one_place(subject)     ? kShortestRunNs
                         : subject.unit == Unit::Cycles ? 12'000
-                                                       : std::clamp(bytes / 128, 40e3, 200e3);
+                                                       : std::clamp(bytes / 128, 40e3, 150e3);
   return patience_ * std::max(needed, 1.15 * timer_.shortest_run_ns());
 }
 

@@ -1,0 +1,1 @@
+"""A benchmark of splitline itself: its speed beside its peers, and how far to trust it."""

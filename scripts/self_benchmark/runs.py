@@ -1,0 +1,91 @@
+"""Running programs, and reading and tabulating what they measured."""
+
+import json
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+Point = dict[str, Any]
+Points = dict[str, Point]
+
+
+@dataclass
+class Run:
+    seconds: float
+    peak_mib: float
+    output: str
+
+
+def run(*command: str | Path) -> Run:
+    """Times a whole process. GNU time starts it, since a child inherits its parent's peak memory."""
+    with tempfile.NamedTemporaryFile("r") as usage:
+        start = time.perf_counter()
+        done = subprocess.run(
+            ["time", "-f", "%M", "-o", usage.name, *command],
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+        seconds = time.perf_counter() - start
+        if done.returncode != 0:
+            raise SystemExit(f"{command[0]} exited with {done.returncode}: {done.stderr[-2000:]}")
+        return Run(seconds, int(usage.read()) / 1024, done.stdout)
+
+
+@dataclass
+class Measured:
+    run: Run
+    points: Points
+    context: dict[str, Any]
+    claims: list[dict[str, Any]]
+
+
+@dataclass
+class Product:
+    build: Path
+    scratch: Path
+
+    def program(self, name: str) -> Path:
+        return self.build / "bin" / name
+
+    @property
+    def last_result(self) -> Path:
+        return self.scratch / "result.json"
+
+    def measure(self, *flags: str) -> Measured:
+        done = run(self.program("bench_all"), f"--benchmark_out={self.last_result}", *flags)
+        result = json.loads(self.last_result.read_text())
+        points = {point["name"]: point for point in result["benchmarks"]}
+        return Measured(done, points, result["context"]["splitline"], result["claims"])
+
+
+def only(names: Iterable[str]) -> str:
+    return f"--benchmark_filter=^({'|'.join(names)})$"
+
+
+def cost(point: Point) -> dict[str, float]:
+    """The point's figure in the unit by which it is judged."""
+    figure: dict[str, float] = point["metrics"][point["unit"]]
+    return figure
+
+
+def percentile(values: Sequence[float], share: float) -> float:
+    return sorted(values)[min(int(share * len(values)), len(values) - 1)]
+
+
+def deviations(runs: Sequence[dict[str, float]]) -> list[float]:
+    """Each figure's distance from its median over the runs."""
+    middles = {name: median(one[name] for one in runs) for name in runs[0]}
+    return [abs(one[name] / middles[name] - 1) for one in runs for name in middles]
+
+
+def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    print(f"\n### {title}\n")
+    for row in (header, ["---"] * len(header), *rows):
+        print("|", " | ".join(str(cell) for cell in row), "|", flush=True)

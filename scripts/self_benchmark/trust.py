@@ -1,0 +1,187 @@
+"""Whether intervals, verdicts and marks mean what they say."""
+
+import contextlib
+import os
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+from .runs import Measured, Point, Product, cost, only, percentile, run, table
+
+SCAN = "struct_array/type:Wasteful/pattern:scan_hot/count:{}/variant:declared"
+SAMPLE = [
+    "load_throughput/width:8/offset:60",
+    "store_throughput/width:8/offset:0",
+    "load_latency/width:8/offset:0",
+    "store_forward/store_width:8/load_width:4/store_offset:0/load_offset:6",
+    *(f"chase_latency/size:{size}/offset:0" for size in (16 << 10, 128 << 10, 2 << 20, 128 << 20)),
+    *(
+        f"read_bandwidth/size:{size}/width:8/offset:0/threads:1"
+        for size in (16 << 10, 4 << 20, 64 << 20)
+    ),
+    *(SCAN.format(count) for count in (256, 4096, 65536, 1 << 24)),
+    "struct_array/type:Record/pattern:gather/count:1024/variant:hot_first",
+]
+MEMORY_HOG = "a = bytearray(256 << 20); b = bytearray(a)\nwhile True: a[:] = b"
+
+
+def part_of(point: Point) -> str:
+    experiment: str = point["experiment"]
+    if experiment.startswith("go_model") or experiment == "added_field":
+        return "the rules' experiments"
+    return experiment
+
+
+def intervals(product: Product, count: int) -> list[Measured]:
+    """Returns the first few runs, for other checks."""
+    kept: list[Measured] = []
+    seconds = []
+    figures: dict[str, list[tuple[dict[str, float], bool]]] = defaultdict(list)
+    parts: dict[str, list[str]] = {}
+    verdicts: dict[str, set[str]] = defaultdict(set)
+    for _ in range(count):
+        measured = product.measure()
+        seconds.append(measured.run.seconds)
+        for name, point in measured.points.items():
+            figures[name].append((cost(point), point["stable"]))
+            parts[name] = [part_of(point), "all", f"all in {point.get('level', 'unknown')}"]
+        for claim in measured.claims:
+            verdicts[claim["id"]].add(claim["verdict"])
+        kept = [*kept, measured][:5]
+
+    stable, covered, off = (defaultdict[str, list[float]](list) for _ in range(3))
+    for name, runs in figures.items():
+        middle = median(figure["value"] for figure, _ in runs)
+        for part in parts[name]:
+            stable[part] += [sure for _, sure in runs]
+            covered[part] += [one["low"] <= middle <= one["high"] for one, sure in runs if sure]
+            off[part] += [abs(one["value"] / middle - 1) for one, sure in runs if sure]
+    table(
+        f"Intervals over {count} default runs of {min(seconds):.0f} to {max(seconds):.0f} s",
+        [
+            "Points",
+            "Count",
+            "Stable",
+            "Stable intervals that hold the median",
+            "Deviation, 95th percentile",
+        ],
+        [
+            [
+                part,
+                len(stable[part]) // count,
+                f"{sum(stable[part]) / len(stable[part]):.1%}",
+                f"{sum(covered[part]) / len(covered[part]):.1%}" if covered[part] else "",
+                f"{percentile(off[part], 0.95):.1%}" if off[part] else "",
+            ]
+            for part in sorted(stable, key=lambda part: (part.startswith("all"), part))
+        ],
+    )
+    flipped = [rule for rule, seen in verdicts.items() if len(seen - {"inconclusive"}) > 1]
+    print(f"\nRules with more than one decided verdict: {', '.join(flipped) or 'none'}.")
+    return kept
+
+
+def agreement(product: Product, suites: Sequence[Measured]) -> None:
+    alone, google = defaultdict(list), defaultdict(list)
+    names = [name for name in SAMPLE if name in suites[0].points]
+    for _ in suites:
+        for name in names:
+            alone[name].append(product.measure(only([name])).points[name]["real_time"])
+        for name, point in product.measure(only(names), "--engine=google").points.items():
+            google[name].append(point["real_time"])
+    rows = []
+    for name in names:
+        ns = median(alone[name])
+        in_suite = median(suite.points[name]["real_time"] for suite in suites)
+        level = suites[0].points[name].get("level", "")
+        rows.append(
+            [
+                f"`{name}`",
+                level,
+                f"{ns:.3g}",
+                f"{in_suite / ns - 1:+.1%}",
+                f"{median(google[name]) / ns - 1:+.1%}",
+            ]
+        )
+    header = ["Point", "Level", "ns alone", "In the suite", "Google's loop"]
+    table(f"One point three ways, median of {len(suites)} runs", header, rows)
+
+
+def verdicts(product: Product, trials: int) -> None:
+    # A trial in memory takes a hundred times as long as one in L1.
+    shares = {
+        SCAN.format(256): 0.45,
+        SCAN.format(4096): 0.3,
+        SCAN.format(65536): 0.2,
+        SCAN.format(1 << 24): 0.05,
+    }
+    rows = []
+    for name, share in shares.items():
+        count = max(round(share * trials), 1)
+        lines = run(product.build / "tests/verdict_trials", str(count), name).output.splitlines()
+        equal, slower = ([int(word) for word in line.split()[2:]] for line in lines)
+        rows.append(
+            [f"`{name}`", count, equal[0] + equal[1], equal[3], slower[1], slower[0] + slower[2]]
+        )
+    rows.append(["all", *(sum(int(str(row[i])) for row in rows) for i in range(1, 6))])
+    header = [
+        "Point",
+        "Trials",
+        "Equal: false findings",
+        "Equal: inconclusive",
+        "5% slower: found",
+        "5% slower: wrong",
+    ]
+    table("Verdicts", header, rows)
+
+
+@contextlib.contextmanager
+def competitor(cpu: int, program: str) -> Iterator[None]:
+    with subprocess.Popen([sys.executable, "-c", program]) as process:
+        try:
+            os.sched_setaffinity(process.pid, {cpu})
+            yield
+        finally:
+            process.kill()
+
+
+def stress(product: Product, quiet: Sequence[Measured]) -> None:
+    core = quiet[0].context["core"]
+    loads = [("A busy process on the same core", core, "while True: pass")]
+    loads += [
+        ("A memory hog on another core", cpu, MEMORY_HOG)
+        for cpu in os.sched_getaffinity(0) - {core}
+    ][:1]
+    rows = []
+    for label, cpu, program in [("Nothing (the control)", core, ""), *loads]:
+        with competitor(cpu, program):
+            loaded = product.measure()
+        marked, wrong = 0, []
+        for name, point in loaded.points.items():
+            calm = median(cost(one.points[name])["value"] for one in quiet if name in one.points)
+            marked += not point["stable"]
+            if point["stable"] and abs(cost(point)["value"] / calm - 1) > 0.05:
+                wrong.append(point)
+        in_core = sum(point["unit"] == "cycles" for point in wrong)
+        told = any("disturbed" in warning for warning in loaded.context["warnings"])
+        rows.append(
+            [
+                label,
+                len(loaded.points),
+                marked,
+                in_core,
+                len(wrong) - in_core,
+                "yes" if told else "no",
+            ]
+        )
+    header = [
+        "Beside",
+        "Points",
+        "Marked",
+        "Unmarked and over 5% off: in L1 and L2",
+        "beyond",
+        "Warned",
+    ]
+    table("The default run under load", header, rows)
