@@ -1,5 +1,7 @@
 """Whether a figure differs between two runs by more than runs differ anyway."""
 
+import math
+
 from bench_report.result import Estimate, Finding, Run
 
 # An interval covers only what varied within its run. Between runs the clock, the physical pages and
@@ -16,13 +18,17 @@ def tolerance(run: Run, finding: Finding) -> float:
 
 
 def quotient(after: Estimate, before: Estimate) -> Estimate | None:
-    """With the widest interval that the two allow."""
+    """The runs are independent, so their relative errors add in quadrature."""
     if min(after.value, before.value) <= 0:
         return None
     value = after.value / before.value
     if after.low is None or before.low is None or min(*after.ends, *before.ends) <= 0:
         return Estimate(value)
-    return Estimate(value, after.ends[0] / before.ends[1], after.ends[1] / before.ends[0])
+    (a_low, a_high), (b_low, b_high) = (
+        [math.log(end / estimate.value) for end in estimate.ends] for estimate in (after, before)
+    )
+    down, up = math.hypot(a_low, b_high), math.hypot(a_high, b_low)
+    return Estimate(value, value * math.exp(-down), value * math.exp(min(up, 100)))
 
 
 def judge(change: Estimate | None, allowed: float) -> str:

@@ -29,7 +29,7 @@ _SUBJECTS = {
     f"chase_line_split_{_LEVEL}": r"pointer hop across a line, \1",
     "chase_huge_pages": "pointer hop on huge pages, DRAM",
     "chase_remote_node": "pointer hop to another NUMA node",
-    f"cache_{_LEVEL}": r"\1",
+    f"cache_{_LEVEL}": r"hop in \1",
     f"(read|write|copy)_misaligned_{_LEVEL}": r"misaligned vector \1, \2",
     "(write|copy)_non_temporal": r"non-temporal \1, DRAM",
     "(read|write|copy)_remote_node": r"\1 on another NUMA node",

@@ -209,12 +209,17 @@ def one_sided(runs: list[Run]) -> list[str]:
     return notes
 
 
+def _percent(factor: float) -> str:
+    change = round(100 * (factor - 1))
+    return f"{change:+}%".replace("-", "−") if change else "0%"
+
+
 def changes(runs: list[Run], rows: list[Change]) -> Table:
     def cells(row: Change) -> list[Cell]:
         factor = Cell("")
         if row.factor:
-            detail = words.joined(words.spaced(row.what), words.interval(row.factor))
-            factor = Cell(f"{row.factor.value - 1:+.0%}", detail)
+            detail = words.joined(words.spaced(row.what), words.interval(row.factor, _percent))
+            factor = Cell(_percent(row.factor.value), detail)
         pair = _ratio(runs[0], row.before), _ratio(runs[1], row.after)
         return [
             Cell(row.subject),

@@ -117,6 +117,7 @@ def test_google_benchmarks_compare_reads_two_results(save):
     script = Path(shutil.which("compare.py") or "/usr/share/benchmark/compare.py")
     if not script.exists():
         pytest.skip("needs Google Benchmark's compare.py (Debian: libbenchmark-tools)")
+    pytest.importorskip("scipy")
     files = save(offsets().result(), offsets(page_split=36).result())
     arguments = [sys.executable, script, "--no-color", "benchmarks", *files]
     output = subprocess.run(arguments, capture_output=True, text=True, check=True).stdout

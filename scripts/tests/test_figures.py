@@ -31,7 +31,7 @@ def test_titles_state_what_was_measured(runs_of):
         "stride_conflict": "3.50×",
         "store_aliasing": "5.00×",
         "struct_wasteful_bytes": "24 bytes as declared, 14 of them padding; reordered, 16",
-        "struct_wasteful_speed_up": "soa speeds up scan_hot from DRAM by 3.00×",
+        "struct_wasteful_speed_up": "scan_hot from DRAM, soa gives a speed-up of 3.00×",
         "dispatch": "from 2.00 cycles (direct) to 21.0 cycles (unpredictable)",
     }
     for name, text in expected.items():
@@ -117,7 +117,9 @@ def test_a_variant_keeps_its_colour_and_has_its_own_marker(runs_of):
     assert len({look.colour for look in looks.values()}) == len(looks) == 9
     assert len({look.marker for look in looks.values()}) == 9
     causes = figures["struct_b_causes"].plot
-    elsewhere = [(name, look.colour) for name, look in figures["struct_b_speed_up"].plot.legend]
+    elsewhere = [
+        (name, look.colour) for name, look in figures["struct_b_speed_up_by_count"].plot.legend
+    ]
     elsewhere += [(each.title, each.colour) for each in figures["struct_b_bytes"].plot.maps]
     elsewhere += [(name, causes.colours[row]) for row, name in enumerate(causes.rows)]
     assert all(looks[name].colour == colour for name, colour in elsewhere)

@@ -1,6 +1,7 @@
 """Fields and holes, with a row for each cache line."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from bench_report.draw.axis import Frame, Range
 from bench_report.draw.sheet import Box, Key, Sheet, blend, is_dark
@@ -8,6 +9,7 @@ from bench_report.figures.model import Block, ByteMap, BytePlot, Look
 
 _ROW = 1.35
 _GAP = 0.15
+_LABEL = 0.72
 _COLD = "#D5DAE0"
 _NEXT = "#F3F5F7"
 _MOST_BOUNDARIES = 64
@@ -52,6 +54,19 @@ def _pieces(block: Block, row_bytes: int) -> Iterator[tuple[int, int, int]]:
         start += length
 
 
+def _label(sheet: Sheet, box: Box, name: str, ink: str) -> None:
+    """As much of the name as fits, unless that is a stub which says nothing."""
+    if box.width < 0.4 * sheet.em:
+        return
+    stubs = (f"{name[:keep]}…" for keep in range(min(len(name) - 2, 40), 2, -1))
+    for text in chain([name], stubs):
+        if sheet.measure(text, _LABEL) < box.width - 1:
+            sheet.text(
+                box.left + box.width / 2, box.top + box.height / 2, text, _LABEL, ink, "center"
+            )
+            return
+
+
 def _array(sheet: Sheet, plot: BytePlot, variant: ByteMap, blocks: list[Block]) -> None:
     byte, height = sheet.width / plot.row_bytes, _ROW * sheet.em
     hot = sheet.colour(variant.colour)
@@ -69,20 +84,10 @@ def _array(sheet: Sheet, plot: BytePlot, variant: ByteMap, blocks: list[Block]) 
             )
             shapes[block.kind].append(box.corners)
             rows = max(rows, row + 1)
-            label = sheet.fit(block.label, box.width - 1.5, 0.75)
-            # Bit-fields share bytes, and a stub of a name says nothing.
-            if label and (label == block.label or len(label) > 4) and (row, column) not in labelled:
+            # Bit-fields share bytes.
+            if block.label and (row, column) not in labelled:
                 labelled.add((row, column))
-                ink = "white" if is_dark(fills[block.kind]) else "black"
-                if sheet.measure(label, 0.75) < box.width:
-                    sheet.text(
-                        box.left + box.width / 2,
-                        box.top + box.height / 2,
-                        label,
-                        0.75,
-                        ink,
-                        "center",
-                    )
+                _label(sheet, box, block.label, "white" if is_dark(fills[block.kind]) else "black")
     for kind, own in shapes.items():
         edge = {"next": _COLD, "padding": blend(sheet.ink, sheet.paper, 0.45)}.get(
             kind, sheet.paper

@@ -75,7 +75,7 @@ def _fill(frame: Frame, panel: Panel, shades: dict[str, str]) -> None:
     for place, levels in enumerate(reversed(panel.levels), 1):
         _levels(frame, levels, frame.box.top - place * _STRIP * sheet.em, len(panel.levels) <= 2)
     for series in panel.series:
-        _series(frame, series, panel.gap, marked=len(panel.series) > 1)
+        _series(frame, series, panel.gap, neighbours=len(panel.series) - 1)
 
 
 def _levels(frame: Frame, levels: Levels, top: float, with_edges: bool) -> None:
@@ -100,7 +100,7 @@ def _within(along: Range, value: float) -> bool:
     return along.low < value < along.high
 
 
-def _series(frame: Frame, series: Series, gap: float | None, marked: bool) -> None:
+def _series(frame: Frame, series: Series, gap: float | None, neighbours: int) -> None:
     sheet, look = frame.sheet, series.look
     bands = []
     for part in group(series.marks, lambda mark: gap is not None and mark.x > gap).values():
@@ -114,13 +114,13 @@ def _series(frame: Frame, series: Series, gap: float | None, marked: bool) -> No
             frame.at(m.x, m.estimate.expected) for m in part if m.estimate.expected is not None
         ]
         sheet.curve(expected, look._replace(dashes=(0.6, 2.4)))
-    sheet.areas(bands, sheet.colour(look.colour), alpha=0.2, zorder=2)
+    sheet.areas(bands, sheet.colour(look.colour), alpha=0.2 if neighbours < 4 else 0.1, zorder=2)
 
     # On a dense curve only some points get their marker; a doubtful one always does.
     dense = len(series.marks) > frame.box.width / (0.6 * sheet.em)
-    spacing = (2 * sheet.em if marked else frame.box.width * 2) if dense else 0
+    spacing = (2 * sheet.em if neighbours else frame.box.width * 2) if dense else 0
     places: dict[str, list[tuple[float, float]]] = {}
-    last = frame.box.left - spacing / 2 if dense and not marked else -spacing
+    last = frame.box.left - spacing / 2 if dense and not neighbours else -spacing
     for mark in series.marks:
         place = frame.at(mark.x, mark.estimate.value)
         due = place[0] - last >= spacing

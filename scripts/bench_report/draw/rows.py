@@ -53,7 +53,7 @@ def draw(sheet: Sheet, plot: RowPlot) -> None:
         for panel, panel_left in zip(row, lefts, strict=False):
             own = marks if plot.share_scale else [m for s in panel.series for m in s.marks]
             xs = value_range(own, panel.y)
-            with_values = len(lanes) == 1 and not plot.share_scale
+            with_values = len(lanes) == 1
             if with_values:
                 xs = _widened(xs, min(0.45, 3 * em / width))
             box = Box(panel_left, top, width, sheet.y - top)

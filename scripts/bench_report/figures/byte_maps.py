@@ -78,7 +78,7 @@ def _title(name: str, layouts: tuple[Layout, ...]) -> str:
     padding = f"{_padding(first):,} of them padding" if _padding(first) else "with no padding"
     title = f"{name} takes {_size(first):,} bytes {state}, {padding}"
     smaller = [x for x in layouts if x.variant == "reordered" and _size(x) < _size(first)]
-    return title + "".join(f"; reordered, {_size(layout):,}" for layout in smaller)
+    return title + "".join(f"; reordered, {_size(layout):,} bytes" for layout in smaller)
 
 
 def _map(layout: Layout, line: int, row: int) -> ByteMap:

@@ -96,8 +96,8 @@ def _paired_title(readings: list[Reading], operation: str, comparing: bool) -> s
     setting = phrase(axis for axis in own if axis in base)
     candidate = phrase(axis for axis in own if axis not in base) or point.name
     baseline = phrase(axis for axis in base if axis not in own) or "its baseline"
-    title = f"each {operation} with {candidate} costs {amount} against {baseline}"
-    return words.sentence(words.joined(setting and f"for {setting}", title))
+    title = f"Per {operation}, {candidate} costs {amount} against {baseline}"
+    return words.joined(title, setting and f"for {setting}")
 
 
 def _range_title(readings: list[Reading], unit: str, comparing: bool) -> str:

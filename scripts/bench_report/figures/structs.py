@@ -19,7 +19,6 @@ from bench_report.figures.common import (
     representative,
     shared_unit,
     split_by,
-    steady,
     unit_name,
     where,
 )
@@ -80,9 +79,22 @@ def _type_figures(name: str, points: Points, comparing: bool) -> Iterator[Figure
                 yield figure
 
 
+def _quoted_workloads(points: Points) -> list[str]:
+    """Those that the stored findings speak of, a headline's first."""
+    settings = {point.name: _setting(point) for point in flat(points)}
+    quoted = [
+        (not finding.headline, settings[finding.candidate])
+        for run in points
+        for finding in run.findings.values()
+        if finding.candidate in settings
+    ]
+    return distinct(workload for _, workload in sorted(quoted, key=lambda entry: entry[0]))
+
+
 def _workload_figures(name: str, points: Points, comparing: bool) -> Iterator[Figure]:
     unit = shared_unit(points, comparing)
-    workloads = distinct(map(_setting, flat(points)))
+    quoted = _quoted_workloads(points)
+    workloads = distinct([*quoted, *map(_setting, flat(points))])
     costs = read_all(points, unit)
     costs.sort(
         key=lambda r: (workloads.index(_workload(r)), looks.variant_order(_variant(r)), _count(r))
@@ -97,17 +109,29 @@ def _workload_figures(name: str, points: Points, comparing: bool) -> Iterator[Fi
             inverse = ratio.estimate.mapped(lambda value: 1 / value)
             speed_ups.append(Reading(cost.run, point, "speed_up", inverse, ratio.state))
     sweeps = len(set(map(_count, costs))) > 2
-    for part in _in_figures(speed_ups, as_rows=comparing or not sweeps):
-        yield _speed_up_figure(name, part, list(declared.values()), comparing, sweeps)
+    curves = sweeps and not comparing
+    leading = [r for r in speed_ups if _workload(r) in (quoted or workloads[:1])]
+    for part in _in_figures(leading if curves else speed_ups):
+        yield _level_figure(name, part, comparing, by_level=comparing or sweeps)
+    if curves and speed_ups:
+        yield Figure(
+            "speed_up_by_count",
+            _peak_title(name, speed_ups),
+            f"{name}: speed-up over the declared order against the element count",
+            "A peak marks counts at which a variant fits a cache that the declared order has left.",
+            _lines(speed_ups, list(declared.values()), _SPEED_UP, comparing),
+            speed_ups,
+            _EDGES,
+        )
     yield _cost_figure(name, costs, list(declared.values()), comparing, sweeps)
     yield from _cause_figure(name, costs, comparing)
 
 
-def _in_figures(readings: list[Reading], as_rows: bool) -> list[list[Reading]]:
+def _in_figures(readings: list[Reading]) -> list[list[Reading]]:
     """Shares out the workloads, so that no figure of rows grows taller than a page."""
     workloads = list(group(readings, _workload).values())
     lanes = len({(r.run, _variant(r)) for r in readings})
-    each = max(1, _MOST_LANES // lanes if as_rows and lanes else len(workloads))
+    each = max(1, _MOST_LANES // max(lanes, 1))
     starts = range(0, len(workloads), each)
     return [[r for own in workloads[start : start + each] for r in own] for start in starts]
 
@@ -154,39 +178,40 @@ def _one_for_each_level(speed_ups: list[Reading]) -> list[Reading]:
     return chosen
 
 
-def _speed_up_figure(
-    name: str, speed_ups: list[Reading], declared: list[Reading], comparing: bool, sweeps: bool
-) -> Figure:
-    plot: LinePlot | RowPlot
-    subject = f"{name}: speed-up of each variant over the declared order"
-    if sweeps and not comparing:
-        plot, remark = _lines(speed_ups, declared, _SPEED_UP, comparing), _EDGES
-    else:
-        remark = ""
-        if comparing:
-            speed_ups = _one_for_each_level(speed_ups)
-            remark = "Each machine is shown at a count whose declared layout lies in that level."
+def _level_figure(name: str, speed_ups: list[Reading], comparing: bool, by_level: bool) -> Figure:
+    if by_level:
+        speed_ups = _one_for_each_level(speed_ups)
 
-        def column(reading: Reading) -> str:
-            amount = f"{words.count(_count(reading))} elements"
-            return _level(reading) if comparing else words.joined(amount, reading.point.level)
+    def column(reading: Reading) -> str:
+        amount = f"{words.count(_count(reading))} elements"
+        return _level(reading) if by_level else words.joined(amount, reading.point.level)
 
-        plot = _coloured(
-            generic.row_plot(speed_ups, comparing, _SPEED_UP, _variant, column, _workload)
-        )
-        order = {column(r): (r.point.level == "DRAM", r.point.level, _count(r)) for r in speed_ups}
-        plot.panels.sort(key=lambda panel: order[panel.title])
-        plot.share_scale = True
+    plot = _coloured(generic.row_plot(speed_ups, comparing, _SPEED_UP, _variant, column, _workload))
+    order = {column(r): (r.point.level == "DRAM", r.point.level, _count(r)) for r in speed_ups}
+    plot.panels.sort(key=lambda panel: order[panel.title])
+    plot.share_scale = True
     return Figure(
         "speed_up",
         _best_title(name, speed_ups, comparing),
-        subject,
+        f"{name}: speed-up of each variant over the declared order",
         "Each variant against the declared order at the same element count, measured in pairs. "
         "Over 1× is faster.",
         plot,
         speed_ups,
-        remark,
+        "Each level stands for one count, at which it holds the declared layout." * by_level,
     )
+
+
+def _faster(speed_ups: list[Reading]) -> list[Reading]:
+    return [r for r in speed_ups if r.point.versus and r.point.versus.verdict == "faster"]
+
+
+def _peak_title(name: str, speed_ups: list[Reading]) -> str:
+    if not (faster := _faster(speed_ups)):
+        return f"{name}: no variant is shown to beat the declared order at any count"
+    best = max(faster, key=lambda r: r.estimate.value)
+    case = f"{_variant(best)} in {_workload(best)} over {words.count(_count(best))} elements"
+    return f"{name}: the largest gain is {exactly(best).text()}, for {case}"
 
 
 def _at_largest(readings: list[Reading]) -> list[Reading]:
@@ -206,12 +231,12 @@ def _place(readings: list[Reading]) -> str:
 def _best_title(name: str, speed_ups: list[Reading], comparing: bool) -> str:
     largest = _at_largest(speed_ups)
     case = f"{_workload(largest[0])} {_place(largest)}"
-    faster = [r for r in largest if r.point.versus and r.point.versus.verdict == "faster"]
+    faster = _faster(largest)
     if not faster:
         return f"{name}: no variant is shown to beat the declared order for {case}"
     best = _variant(max(faster, key=lambda r: r.estimate.value))
     gains = {r.run: exactly(r) for r in largest if _variant(r) == best}
-    return f"{name}: {best} speeds up {case} by {across(gains, comparing)}"
+    return f"{name}: for {case}, {best} gives a speed-up of {across(gains, comparing)}"
 
 
 def _cost_figure(
@@ -281,11 +306,14 @@ def _cause_figure(name: str, costs: list[Reading], comparing: bool) -> Iterator[
 
 def _cause_title(name: str, largest: list[Reading], cause: str, comparing: bool) -> str:
     run: Run = min((r.run for r in largest), key=lambda run: run.index)
-    ordered = sorted(steady(r for r in largest if r.run is run), key=lambda r: r.estimate.value)
+    ordered = sorted((r for r in largest if r.run is run), key=lambda r: r.estimate.value)
 
     def describe(reading: Reading) -> str:
         metrics = reading.point.metrics
-        cycles = f"{_variant(reading)} takes {words.number(metrics['cycles'].value)} cycles"
+        cost = exactly(read(run, reading.point, "cycles")).text(
+            lambda v: f"{words.number(v)} cycles"
+        )
+        cycles = f"{_variant(reading)} takes {cost}"
         if cause not in metrics:
             return cycles
         noun = "lines" if cause == "lines_touched" else metric_name(cause)
