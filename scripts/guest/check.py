@@ -44,6 +44,12 @@ class Guest(unittest.TestCase):
         for point in points:
             self.assert_counts_instructions(point)
 
+    def test_compiled_loops_are_counted_too(self) -> None:
+        for point in self.result("structs")["benchmarks"]:
+            cycles, instructions = (point["metrics"][name] for name in ("cycles", "instructions"))
+            self.assertEqual((cycles["source"], instructions["source"]), ("counted", "counted"))
+            self.assertAlmostEqual(cycles["value"] / instructions["value"], 1, delta=0.01)
+
     def test_a_normal_user_counts_cycles_up_to_level_two(self) -> None:
         for level in (-1, 0, 1, 2):
             for point in self.result(f"paranoid_{level}")["benchmarks"]:
