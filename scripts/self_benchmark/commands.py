@@ -52,7 +52,9 @@ def every_command(product: Product) -> None:
     for flag in ("--benchmark_list_tests", "--self-check", "--claims", "--quick"):
         bench_all(f"`bench_all {flag}`", flag)
     bench_all("`bench_all`")
-    results = [shutil.copy(product.last_result, product.scratch / f"{i}.json") for i in range(10)]
+    results = [product.scratch / f"{i}.json" for i in range(10)]
+    for result in results:
+        shutil.copy(product.last_result, result)
     for names in EXPERIMENTS:
         bench_all(f"only {names}", f"--benchmark_filter=^({names})")
 

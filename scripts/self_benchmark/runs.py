@@ -22,7 +22,7 @@ class Run:
 
 
 def run(*command: str | Path) -> Run:
-    """Times a whole process. GNU time starts it, since a child inherits its parent's peak memory."""
+    """Times a whole process. GNU time starts it, as a child inherits its parent's peak."""
     with tempfile.NamedTemporaryFile("r") as usage:
         start = time.perf_counter()
         done = subprocess.run(
