@@ -93,7 +93,7 @@ TEST_F(HostKernel, MakesDoWithTheCountersThatOthersLeave) {
   const std::unique_ptr<Trials> trials = host_trials(machine);
   const PreparedTrial adds = trials->prepare(Trial::Adds).value();
   EXPECT_NEAR(count(*counters, "instructions", adds.run), adds.instructions,
-              adds.instructions / 100);
+              0.01 * adds.instructions);
 }
 
 // The filter binds only the process that the death test starts.

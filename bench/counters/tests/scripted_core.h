@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <functional>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "bench/counters/counters.h"
 #include "bench/counters/system.h"
@@ -72,7 +74,7 @@ class ScriptedCore final : public System, public Trials {
       const double rate = code == generic(0, 0) && !events.contains(code)   ? 1.0
                           : code == generic(0, 1) && !events.contains(code) ? 1.03
                                                                             : events[code][trial];
-      event.count += static_cast<uint64_t>(rate * operations + 0.5);
+      event.count += std::llround(rate * operations);
     }
   }
 
