@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "bench/patterns/offsets.h"
 #include "bench/patterns/operations.h"
 
 // The loops over arrays of structs. Generated source describes a layout as a list of types, and
@@ -16,6 +17,7 @@ namespace {
 
 constexpr size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 constexpr size_t larger(size_t a, size_t b) { return a < b ? b : a; }
+constexpr size_t common_divisor(size_t a, size_t b) { return b == 0 ? a : common_divisor(b, a % b); }
 
 // Applies `operation` to `Bytes` of contiguous numbers. Returns the accumulator that comes next.
 template <typename T, size_t Bytes, typename Operation>
@@ -133,6 +135,12 @@ template <typename... Each>
 class Arrays {
  public:
   static constexpr Pieces kElement = (Each::kElement + ...);
+  // The greatest common divisor of the strides.
+  static constexpr size_t kUnit = [] {
+    size_t unit = 0;
+    ((unit = common_divisor(unit, Each::kStride)), ...);
+    return unit;
+  }();
 
   static constexpr size_t block_elements() {
     size_t elements = 1;
@@ -158,10 +166,11 @@ class Arrays {
     ((chain = Each::template block<Elements>(operation, firsts_[array++], chain)), ...);
   }
 
+  // `offset` is the element's index times kUnit.
   template <typename Operation>
-  SPLITLINE_INLINE void element(Operation& operation, uint64_t index, size_t chain) const {
+  SPLITLINE_INLINE void element(Operation& operation, uint64_t offset, size_t chain) const {
     size_t array = 0;
-    ((chain = Each::element(operation, firsts_[array++] + index * Each::kStride, chain)), ...);
+    ((chain = Each::element(operation, firsts_[array++] + offset * (Each::kStride / kUnit), chain)), ...);
   }
 
  private:
@@ -217,8 +226,8 @@ SPLITLINE_INLINE uint64_t in_order(KernelArgs& args, uint64_t iterations) {
 
 template <typename Layout>
 uint64_t scan(KernelArgs* args, uint64_t iterations) {
-  return in_order<Layout, Sum<Layout::kinds(Layout::block_elements()), 8>,
-                  Sum<Layout::kinds(1), 8>>(*args, iterations);
+  return in_order<Layout, Sum<Layout::kinds(Layout::block_elements()), 14>,
+                  Sum<Layout::kinds(1), 14>>(*args, iterations);
 }
 
 template <typename Layout>
@@ -231,24 +240,34 @@ uint64_t copy(KernelArgs* args, uint64_t iterations) {
   return in_order<Layout, Copy>(*args, iterations);
 }
 
-template <typename Layout, size_t... Chain>
-SPLITLINE_INLINE uint64_t gather_unrolled(KernelArgs& args, uint64_t iterations,
-                                          std::index_sequence<Chain...> /*chains*/) {
-  const Layout arrays(args, 0);
-  Sum<Layout::kElement.kinds, 4> sum(args);  // the indices take the other registers
-  RandomIndices indices(args.cursor, args.length);
-  for (uint64_t trips = iterations * (kElementsPerIteration / sizeof...(Chain)); trips > 0;
-       --trips) {
-    (arrays.element(sum, indices.next(), Chain), ...);
-  }
-  args.cursor = indices.state();
-  return sum.checksum();
+template <typename Layout, typename Operation, size_t... Index>
+SPLITLINE_INLINE void elements_at(const Layout& arrays, Operation& operation,
+                                  const uint64_t* offsets, std::index_sequence<Index...> /*each*/) {
+  (arrays.element(operation, offsets[Index], Index), ...);
 }
 
 template <typename Layout>
 uint64_t gather(KernelArgs* args, uint64_t iterations) {
-  constexpr size_t kUnroll = smaller(8, unroll_for(Layout::kElement.count));
-  return gather_unrolled<Layout>(*args, iterations, std::make_index_sequence<kUnroll>());
+  constexpr size_t kBatch = 8;
+  constexpr size_t kUnroll = smaller(kBatch, unroll_for(Layout::kElement.count));
+  const Layout arrays(*args, 0);
+  Sum<Layout::kElement.kinds, 8> sum(*args);  // the offsets take the other registers
+  RandomOffsets random(args->cursor, args->length, Layout::kUnit);
+  // Each batch of offsets is replaced once used, and is in L1 by the time it is next needed.
+  alignas(64) uint64_t ring[kElementsPerIteration];
+  for (size_t at = 0; at < kElementsPerIteration; at += kBatch) random.fill<kBatch>(ring + at);
+  for (uint64_t left = iterations; left > 0; --left) {
+    for (uint64_t* batch = ring; batch != ring + kElementsPerIteration; batch += kBatch) {
+      for (size_t done = 0; done < kBatch; done += kUnroll) {
+        elements_at(arrays, sum, batch + done, std::make_index_sequence<kUnroll>());
+      }
+      random.fill<kBatch>(batch);
+    }
+  }
+  RandomIndices indices(args->cursor, args->length);
+  indices.skip(iterations * kElementsPerIteration);
+  args->cursor = indices.state();
+  return sum.checksum();
 }
 
 template <typename Layout>
@@ -257,7 +276,7 @@ uint64_t chase(KernelArgs* args, uint64_t iterations) {
   Follow follow(*args);
   RandomIndices indices(args->cursor, args->length);
   for (uint64_t left = iterations * kElementsPerIteration; left > 0; --left) {
-    arrays.element(follow, indices.next(), 0);
+    arrays.element(follow, indices.next() * Layout::kUnit, 0);
     follow.end_element();
   }
   args->cursor = indices.state();

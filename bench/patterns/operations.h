@@ -91,11 +91,11 @@ using NumberOf = std::conditional_t<Type == 4, float,
                                     std::conditional_t<Type == 5, double, Unsigned<1U << Type>>>;
 
 // Enough independent sums to hide an add's latency, as far as the registers go.
-constexpr unsigned chains_of(unsigned kind, uint32_t kinds, unsigned integer_registers) {
+constexpr unsigned chains_of(unsigned kind, uint32_t kinds, unsigned vector_registers) {
   const bool general = (kIntegerKinds >> kind & 1) != 0;
   const unsigned rivals = __builtin_popcount(kinds & (general ? kIntegerKinds : ~kIntegerKinds));
   unsigned chains = kind % kNumberTypes < 4 ? 4 : 8;
-  while (chains > 1 && chains * rivals > (general ? integer_registers : 14)) chains /= 2;
+  while (chains > 1 && chains * rivals > (general ? 8 : vector_registers)) chains /= 2;
   return chains;
 }
 
@@ -134,24 +134,24 @@ constexpr unsigned nth_kind(uint32_t kinds, size_t n) {
 }
 
 // Adds every number to a sum of its own type.
-template <uint32_t Kinds, unsigned IntegerRegisters,
+template <uint32_t Kinds, unsigned VectorRegisters,
           typename = std::make_index_sequence<__builtin_popcount(Kinds)>>
 struct Sum;
 
-template <uint32_t Kinds, unsigned IntegerRegisters, size_t... N>
-struct Sum<Kinds, IntegerRegisters, std::index_sequence<N...>>
-    : Accumulators<nth_kind(Kinds, N), chains_of(nth_kind(Kinds, N), Kinds, IntegerRegisters)>... {
+template <uint32_t Kinds, unsigned VectorRegisters, size_t... N>
+struct Sum<Kinds, VectorRegisters, std::index_sequence<N...>>
+    : Accumulators<nth_kind(Kinds, N), chains_of(nth_kind(Kinds, N), Kinds, VectorRegisters)>... {
   static constexpr size_t kWidest = kVectorBytes;
 
   template <unsigned Kind>
-  using Of = Accumulators<Kind, chains_of(Kind, Kinds, IntegerRegisters)>;
+  using Of = Accumulators<Kind, chains_of(Kind, Kinds, VectorRegisters)>;
 
   SPLITLINE_INLINE explicit Sum(const KernelArgs& /*args*/) {}
 
   template <typename T, size_t Width>
   SPLITLINE_INLINE void piece(std::byte* at, size_t chain) {
     constexpr unsigned kKind = kind_of<T>(Width);
-    constexpr unsigned kChains = chains_of(kKind, Kinds, IntegerRegisters);
+    constexpr unsigned kChains = chains_of(kKind, Kinds, VectorRegisters);
     Register<T, Width> sum = Of<kKind>::chains[chain % kChains] + load<T, Width>(at);
     opaque(sum);
     Of<kKind>::chains[chain % kChains] = sum;

@@ -42,6 +42,8 @@ __attribute__((always_inline)) constexpr size_t piece_bytes(size_t left, size_t 
 // constant stride for a prefetcher to find, and a period of over four billion.
 class RandomIndices {
  public:
+  static constexpr uint32_t kGoldenRatio = 0x9e3779b9;
+
   __attribute__((always_inline)) RandomIndices(uint64_t state, uint64_t count)
       : value_(static_cast<uint32_t>(state >> 32)),
         step_(static_cast<uint32_t>(state)),
@@ -50,9 +52,13 @@ class RandomIndices {
   __attribute__((always_inline)) uint64_t next() {
     value_ += step_;
     step_ += kGoldenRatio;
-    // Else the compiler derives each unrolled step from the first, in registers of their own.
-    asm volatile("" : "+r"(value_), "+r"(step_));
     return value_ * count_ >> 32;
+  }
+
+  // `count` must be even.
+  __attribute__((always_inline)) void skip(uint64_t count) {
+    value_ += count * step_ + count / 2 * (count - 1) * kGoldenRatio;
+    step_ += count * kGoldenRatio;
   }
 
   [[nodiscard]] __attribute__((always_inline)) uint64_t state() const {
@@ -60,8 +66,6 @@ class RandomIndices {
   }
 
  private:
-  static constexpr uint32_t kGoldenRatio = 0x9e3779b9;
-
   uint32_t value_;
   uint32_t step_;
   uint64_t count_;
