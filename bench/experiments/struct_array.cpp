@@ -35,6 +35,11 @@ const std::vector<Lesson> kLessons{
     {"Record", Pattern::Gather, {"hot_first", "hot_cold", "soa"}, {"hot_first"}, {"DRAM"}},
 };
 
+template <typename T>
+bool among(const std::vector<T>& values, const T& value) {
+  return std::find(values.begin(), values.end(), value) != values.end();
+}
+
 Lesson lesson_of(const std::string& type, Pattern pattern) {
   for (const Lesson& lesson : kLessons) {
     if (lesson.type == type && lesson.pattern == pattern) return lesson;
@@ -42,39 +47,77 @@ Lesson lesson_of(const std::string& type, Pattern pattern) {
   return {type, pattern};
 }
 
-std::vector<uint64_t> every_other_and_last(const std::vector<uint64_t>& counts) {
+// "With a million objects, the padding decides how many fit in cache" is tested at this count.
+constexpr uint64_t kMillion = 1 << 20;
+
+bool tests_a_million(const Lesson& lesson) {
+  return lesson.type == "Wasteful" && lesson.pattern == Pattern::Gather;
+}
+
+// Every other count, and the last. A visit to a large array takes milliseconds, so the last is the
+// only large one.
+std::vector<uint64_t> thinned(const std::vector<uint64_t>& counts, uint64_t element_bytes) {
+  constexpr uint64_t kLargeArray = 8 << 20;
   std::vector<uint64_t> kept;
-  for (size_t i = 0; i < counts.size(); ++i) {
-    if (i % 2 == 0 || i + 1 == counts.size()) kept.push_back(counts[i]);
+  for (size_t i = 0; i + 1 < counts.size() && counts[i] * element_bytes <= kLargeArray; i += 2) {
+    kept.push_back(counts[i]);
   }
+  kept.push_back(counts.back());
   return kept;
+}
+
+void compare_variants(StructPoints& points, const Lesson& lesson,
+                      const std::vector<std::string>& names, const std::vector<uint64_t>& counts) {
+  const std::string& pattern = patterns::to_string(lesson.pattern);
+  for (const std::string& name : names) {
+    const layouts::Variant* variant = find_variant(points.variants(), name);
+    if (variant == nullptr || name == "declared") continue;
+    for (const LevelCount& at : points.typical_counts(lesson.pattern, *variant, counts)) {
+      const bool headline =
+          among(lesson.headline_levels, at.level) && name == lesson.variants.front();
+      points.compare(pattern, *variant, at, headline);
+    }
+    if (tests_a_million(lesson) && name == "reordered") {
+      points.compare(pattern, *variant, {"million", kMillion}, false);
+    }
+  }
 }
 
 void plan_lesson(Planner& planner, StructPoints& points, const Lesson& lesson) {
   const bool asked =
       planner.overridden("pattern") || planner.overridden("variant") || planner.overridden("shift");
-  std::vector<std::string> names = layouts::variant_names();
-  if (planner.effort() == Effort::Quick && !asked) {
-    if (lesson.quick_variants.empty()) return;
-    names = lesson.quick_variants;
+  const bool quick = planner.effort() == Effort::Quick;
+  const auto with_declared = [](std::vector<std::string> names) {
     names.insert(names.begin(), "declared");
+    return names;
+  };
+  std::vector<std::string> names = layouts::variant_names();
+  if (quick && !asked) {
+    if (lesson.quick_variants.empty()) return;
+    names = with_declared(lesson.quick_variants);
   }
-  std::vector<uint64_t> counts = points.count_grid(lesson.pattern);
-  if (planner.by_effort(true, lesson.variants.empty() && !asked, false)) {
-    counts = every_other_and_last(counts);
-  }
-  counts = chosen_counts(planner, counts);
-  points.add(lesson.pattern, counts, planner.words("variant", names, layouts::variant_names()));
+  names = planner.words("variant", names, layouts::variant_names());
 
-  for (const std::string& name : asked ? names : lesson.variants) {
-    const layouts::Variant* variant = find_variant(points.variants(), name);
-    if (variant == nullptr || name == "declared") continue;
-    for (const LevelCount& at : points.typical_counts(lesson.pattern, *variant, counts)) {
-      const std::vector<std::string>& levels = lesson.headline_levels;
-      const bool headline = std::find(levels.begin(), levels.end(), at.level) != levels.end() &&
-                            name == lesson.variants.front();
-      points.compare(patterns::to_string(lesson.pattern), *variant, at, headline);
-    }
+  // All variants get the thinned counts, and those that the lesson is about may get more.
+  const std::vector<uint64_t> grid = points.count_grid(lesson.pattern);
+  const std::vector<uint64_t> for_all =
+      chosen_counts(planner, planner.by_effort(false, asked, true)
+                                 ? grid
+                                 : thinned(grid, points.variants().front().size()));
+  std::set<uint64_t> counts(for_all.begin(), for_all.end());
+  if (!planner.overridden("count")) {
+    if (!quick && !lesson.headline_levels.empty()) counts.insert(grid.begin(), grid.end());
+    if (tests_a_million(lesson)) counts.insert(kMillion);
+  }
+  std::vector<std::string> featured = with_declared(lesson.variants);
+  std::erase_if(featured, [&](const std::string& name) { return !among(names, name); });
+  for (const uint64_t count : counts) {
+    points.add(lesson.pattern, {count}, among(for_all, count) ? names : featured);
+  }
+  if (asked) {
+    compare_variants(points, lesson, names, for_all);
+  } else {
+    compare_variants(points, lesson, featured, {counts.begin(), counts.end()});
   }
 }
 
@@ -88,7 +131,7 @@ void plan_struct_array(Planner& planner) {
   const std::vector<std::string> types = planner.words("type", all_types, all_types);
   const std::vector<Pattern> chosen = chosen_patterns(planner, patterns::pattern_names());
   for (const layouts::Subject& subject : layouts::catalog()) {
-    if (std::find(types.begin(), types.end(), subject.spec.name) == types.end()) continue;
+    if (!among(types, subject.spec.name)) continue;
     StructPoints points(planner, subject, {.offers = fetch, .fetch = fetch});
     for (const Pattern pattern : chosen) {
       plan_lesson(planner, points, lesson_of(subject.spec.name, pattern));

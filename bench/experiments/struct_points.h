@@ -74,9 +74,10 @@ class StructPoints {
   std::shared_ptr<CheckedLoop> loop(const layouts::Variant& variant,
                                     const patterns::Traversal& traversal);
 
- private:
   [[nodiscard]] Axes axes(const std::string& pattern, uint64_t count,
                           const layouts::Variant& variant) const;
+
+ private:
   [[nodiscard]] uint64_t working_set(const layouts::Variant& variant, patterns::Pattern pattern,
                                      uint64_t count) const;
   [[nodiscard]] uint64_t memory(const layouts::Variant& variant, patterns::Pattern pattern,

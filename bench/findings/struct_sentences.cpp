@@ -44,6 +44,7 @@ std::string pattern_text(const std::string& pattern) {
 }
 
 std::string level_text(const std::string& level) {
+  if (level == "million") return "over a million elements";
   return (level == "DRAM" ? "from " : "in ") + level;
 }
 

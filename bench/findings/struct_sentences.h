@@ -12,7 +12,7 @@ std::string change_text(const LayoutRecord& declared, const LayoutRecord& varian
 // "a scan of the hot fields"
 std::string pattern_text(const std::string& pattern);
 
-// "in L1", "from DRAM"
+// "in L1", "from DRAM", or for "million", "over a million elements"
 std::string level_text(const std::string& level);
 
 // The id and the subject of a variant's finding. The caller names the two points.

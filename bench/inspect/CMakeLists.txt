@@ -5,8 +5,10 @@ splitline_library(inspect
     advice.cpp declaration.cpp json_view.cpp console_view.cpp commands.cpp
   USES layout_dwarf text nlohmann_json::nlohmann_json)
 
+add_subdirectory(measure)
+
 add_executable(bench_struct main.cpp)
-target_link_libraries(bench_struct PRIVATE inspect app CLI11::CLI11)
+target_link_libraries(bench_struct PRIVATE inspect struct_measure app CLI11::CLI11)
 
 splitline_test(inspect_test
   SOURCES tests/cases_test.cpp tests/random_structs_test.cpp tests/commands_test.cpp

@@ -4,6 +4,7 @@
 
 #include "bench/app/run.h"
 #include "bench/inspect/commands.h"
+#include "bench/inspect/measure/measure.h"
 #include "bench/inspect/process.h"
 #include "bench/text/text.h"
 
@@ -23,6 +24,14 @@ Examples:
   bench_struct show order.h Order -- -Iinclude fields, holes, cache lines and the best order
   bench_struct show ./cache Entry --target arm a Go package, laid out for 32-bit ARM
   bench_struct measure order.h Order --hot price,quantity)";
+
+constexpr const char* kMeasureExamples = R"(Flags after `--` go to the compiler.
+
+Examples:
+  bench_struct measure order.h Order --hot price,quantity
+  bench_struct measure order.h Order --hot price --pattern gather --count 50000 -- -march=native
+  bench_struct measure queue.h Queue --writers head/tail
+  bench_struct measure order.h Order --hot price --export order_bench)";
 
 void add_input_flags(CLI::App& app, InputOptions& options) {
   const std::map<std::string, std::string> spellings{
@@ -57,6 +66,35 @@ void add_view_flags(CLI::App& app, ViewOptions& view) {
   app.footer(kExamples);
 }
 
+void add_struct_arguments(CLI::App& app, std::string& file, std::string& type, size_t& definition) {
+  app.add_option("FILE", file, kFileHelp)->required();
+  app.add_option("TYPE", type, "Its name or a typedef; scopes may be left out where it is unique")
+      ->required();
+  app.add_option("--definition", definition, "Which of several definitions of the name, from 1")
+      ->check(CLI::Range(1, 1 << 30).description(""))
+      ->type_name("N");
+}
+
+void add_measure_flags(CLI::App& app, MeasureOptions& options) {
+  const auto list = [&](const char* flag, std::vector<std::string>& values, const char* shape,
+                        const char* help) {
+    app.add_option(flag, values, help)->type_name(shape)->allow_extra_args(false);
+  };
+  list("--hot", options.hot, "F1,F2", "The fields that the loops use (all, or the writers')");
+  list("--pattern", options.patterns, "P1,P2",
+       "Of scan_hot, scan_all, update, gather, chase and copy (scan_hot,update,gather)");
+  list("--count", options.counts, "N1,N2",
+       "Elements in the array (one count for each cache level)");
+  list("--writers", options.writers, "F1,F2/F3",
+       "Groups of fields that different threads write: adds false sharing");
+  app.add_option("--export", options.export_dir,
+                 "Write the variants and loops as a Google Benchmark project, and measure nothing")
+      ->check([](const std::string& folder) { return folder.empty() ? "give a folder" : ""; })
+      ->type_name("DIR");
+  splitline::add_run_flags(app, options.run);
+  app.footer(kMeasureExamples);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -89,18 +127,20 @@ int main(int argc, char** argv) try {
   std::string type;
   CLI::App& show = *app.add_subcommand(
       "show", "One struct's fields, holes and cache lines, and its best order as source");
-  show.add_option("FILE", file, kFileHelp)->required();
-  show.add_option("TYPE", type, "Its name or a typedef; scopes may be left out where it is unique")
-      ->required();
-  show.add_option("--definition", view.definition,
-                  "Which of several definitions of the name, from 1")
-      ->check(CLI::Range(1, 1 << 30).description(""))
-      ->type_name("N");
+  add_struct_arguments(show, file, type, view.definition);
   add_input_flags(show, input);
   add_view_flags(show, view);
 
+  MeasureOptions workload{.arguments = {argv + 1, argv + argc}};
+  CLI::App& measure =
+      *app.add_subcommand("measure", "Run a struct's variants and say which to choose");
+  add_struct_arguments(measure, file, type, view.definition);
+  add_measure_flags(measure, workload);
+  add_input_flags(measure, input);
+
   return splitline::run_program(app, static_cast<int>(dashes - argv), argv, [&] {
     if (list) return run_list(files, input, view, std::cout, std::cerr);
+    if (measure) return run_measure(load_struct(file, type, input, view.definition), workload);
     return run_show(file, type, input, view, std::cout, std::cerr);
   });
 } catch (const Interrupted&) {

@@ -17,7 +17,9 @@ namespace {
 
 constexpr size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 constexpr size_t larger(size_t a, size_t b) { return a < b ? b : a; }
-constexpr size_t common_divisor(size_t a, size_t b) { return b == 0 ? a : common_divisor(b, a % b); }
+constexpr size_t common_divisor(size_t a, size_t b) {
+  return b == 0 ? a : common_divisor(b, a % b);
+}
 
 // Applies `operation` to `Bytes` of contiguous numbers. Returns the accumulator that comes next.
 template <typename T, size_t Bytes, typename Operation>
@@ -170,7 +172,8 @@ class Arrays {
   template <typename Operation>
   SPLITLINE_INLINE void element(Operation& operation, uint64_t offset, size_t chain) const {
     size_t array = 0;
-    ((chain = Each::element(operation, firsts_[array++] + offset * (Each::kStride / kUnit), chain)), ...);
+    ((chain = Each::element(operation, firsts_[array++] + offset * (Each::kStride / kUnit), chain)),
+     ...);
   }
 
  private:

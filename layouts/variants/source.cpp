@@ -8,8 +8,7 @@ namespace {
 constexpr size_t kLongestIdentifier = 48;
 
 std::string member_source(const Field& field, const std::string& name) {
-  const Leaf numbers =
-      is_numeric(field) ? field.leaves.front() : Leaf{.size = 1, .count = field.size};
+  const Leaf numbers = member_numbers(field);
   return fmt::format("  {} {}{}{};\n", number_type(numbers), name,
                      numbers.count == 1 ? "" : fmt::format("[{}]", numbers.count),
                      field.align == numbers.size
@@ -59,8 +58,10 @@ std::string_view number_type(const Leaf& leaf) {
                           : "std::uint64_t";
 }
 
-bool is_numeric(const Field& field) {
-  return field.leaves.size() == 1 && field.leaves[0].size * field.leaves[0].count == field.size;
+Leaf member_numbers(const Field& field) {
+  const bool uniform =
+      field.leaves.size() == 1 && field.leaves[0].size * field.leaves[0].count == field.size;
+  return uniform ? field.leaves[0] : Leaf{.size = 1, .count = field.size};
 }
 
 std::string struct_source(const Subject& subject, const Variant& variant) {

@@ -17,8 +17,8 @@ std::string member_name(const Subject& subject, size_t field);
 // "std::uint32_t", "double"...
 std::string_view number_type(const Leaf& leaf);
 
-// Whether the field's member is a number or an array of numbers, not plain bytes.
-bool is_numeric(const Field& field);
+// The numbers of the field's member: plain bytes, unless the field holds one type of number.
+Leaf member_numbers(const Field& field);
 
 // The variant's structs, with a static_assert on every size and offset. They need <cstddef> and
 // <cstdint>.

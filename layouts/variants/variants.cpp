@@ -85,11 +85,9 @@ Part separated(const Subject& subject, uint64_t line_bytes) {
     if (spec.pack != 0) field.align = std::min(field.align, spec.pack);
   }
   spec.pack = 0;
-  const FieldSet front = pinned(spec, Pin::first);
   FieldSet written;
   for (const FieldSet& group : subject.writers) {
-    const FieldSet order = filled(spec, {}, without(group, front));
-    if (order.empty()) continue;
+    const FieldSet order = filled(spec, {}, group);
     spec.fields[order.front()].align = std::max(spec.fields[order.front()].align, line_bytes);
     written = joined(written, order);
   }

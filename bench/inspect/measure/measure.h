@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bench/app/run.h"
+#include "bench/inspect/user_struct.h"
+
+namespace splitline::inspect {
+
+// The lists are as typed, one entry for each time that the flag was given.
+struct MeasureOptions {
+  std::vector<std::string> arguments;
+  std::vector<std::string> hot;
+  std::vector<std::string> patterns;
+  std::vector<std::string> counts;
+  std::vector<std::string> writers;
+  std::string export_dir;
+  RunOptions run;
+};
+
+// `bench_struct measure`. Returns the exit status.
+int run_measure(const UserStruct& user, const MeasureOptions& options);
+
+}  // namespace splitline::inspect
