@@ -54,10 +54,11 @@ def _factors(before: Run, after: Run, key: str) -> dict[str, Estimate | None]:
 
 def _change(before: Run, after: Run, key: str, tolerance: float | None) -> Change:
     old, new = before.findings[key], after.findings[key]
-    if tolerance is None:
-        tolerance = max(noise.tolerance(before, old), noise.tolerance(after, new))
+    allowed = noise.tolerance((before, old), (after, new))
+    if tolerance is not None:
+        allowed = noise.Tolerance(tolerance, tolerance)
     factors = _factors(before, after, key)
-    verdicts = {what: noise.judge(factor, tolerance) for what, factor in factors.items()}
+    verdicts = {what: noise.judge(factor, allowed) for what, factor in factors.items()}
     # A ratio also grows when its baseline gets faster, and that is no regression.
     if verdicts.get("baseline's cost") == "faster":
         verdicts.pop("ratio", None)

@@ -86,7 +86,7 @@ def _parser() -> argparse.ArgumentParser:
         "--tolerance",
         type=lambda text: _bounded(text.removesuffix("%"), 0, 1000, "a percentage") / 100,
         metavar="PERCENT",
-        help="the change between two runs that counts as noise; default: 5 in L1 and L2, else 25",
+        help="the change between two runs that counts as noise; default: 5 or more, by point",
     )
     add("--version", action="version", version=f"%(prog)s {__version__}")
     return parser

@@ -1,20 +1,43 @@
 """Whether a figure differs between two runs by more than runs differ anyway."""
 
 import math
+from typing import NamedTuple
 
-from bench_report.result import Estimate, Finding, Run
+from bench_report.result import Estimate, Finding, Point, Run
 
 # An interval covers only what varied within its run. Between runs the clock, the physical pages and
 # the neighbours change too, and far more so beyond the core's own caches.
 CORE_TOLERANCE = 0.05
 MEMORY_TOLERANCE = 0.25
+# A host moves a guest's CPUs among its cores, and lets other guests fill the last cache.
+GUEST_TOLERANCE = 2.0
 
 
-def tolerance(run: Run, finding: Finding) -> float:
-    points = [run.points.get(name) for name in (finding.baseline, finding.candidate) if name]
-    in_core = bool(points) and all(point and point.unit == "cycles" for point in points)
-    floor = max(abs(end - 1) for end in run.noise_floor.ends) if run.noise_floor else 0
-    return max(CORE_TOLERANCE if in_core else MEMORY_TOLERANCE, floor)
+class Tolerance(NamedTuple):
+    """Relative changes. One between the two is inconclusive."""
+
+    alike: float
+    apart: float
+
+
+def _at_the_hosts_mercy(run: Run, point: Point) -> bool:
+    threaded = point.axes.get("threads", 1) != 1 or point.axes.get("pattern") == "writers"
+    return "hypervisor" in run.details and (
+        threaded or (point.unit == "ns" and point.level != "DRAM")
+    )
+
+
+def tolerance(*sides: tuple[Run, Finding]) -> Tolerance:
+    alike, apart = CORE_TOLERANCE, 0.0
+    for run, finding in sides:
+        points = [run.points[n] for n in (finding.baseline, finding.candidate) if n in run.points]
+        if not points or any(point.unit != "cycles" for point in points):
+            alike = max(alike, MEMORY_TOLERANCE)
+        if run.noise_floor:
+            alike = max(alike, *(abs(end - 1) for end in run.noise_floor.ends))
+        if any(_at_the_hosts_mercy(run, point) for point in points):
+            apart = GUEST_TOLERANCE
+    return Tolerance(alike, max(alike, apart))
 
 
 def quotient(after: Estimate, before: Estimate) -> Estimate | None:
@@ -31,13 +54,13 @@ def quotient(after: Estimate, before: Estimate) -> Estimate | None:
     return Estimate(value, value * math.exp(-down), value * math.exp(min(up, 100)))
 
 
-def judge(change: Estimate | None, allowed: float) -> str:
+def judge(change: Estimate | None, allowed: Tolerance) -> str:
     """A verdict needs the whole interval beyond the tolerance, or the whole of it within."""
     if change is None or change.low is None:
         return "inconclusive"
     low, high = change.ends
-    if low > 1 + allowed:
+    if low > 1 + allowed.apart:
         return "slower"
-    if high < 1 / (1 + allowed):
+    if high < 1 / (1 + allowed.apart):
         return "faster"
-    return "same" if low >= 1 / (1 + allowed) and high <= 1 + allowed else "inconclusive"
+    return "same" if 1 / (1 + allowed.alike) <= low <= high <= 1 + allowed.alike else "inconclusive"

@@ -24,7 +24,7 @@ def _verdict(first: tuple[Run, Finding], second: tuple[Run, Finding]) -> str:
     before, after = first[1].ratio, second[1].ratio
     if not before or not after or any(r.state_of(f) == "disturbed" for r, f in (first, second)):
         return "inconclusive"
-    allowed = max(noise.tolerance(*first), noise.tolerance(*second))
+    allowed = noise.tolerance(first, second)
     return noise.judge(noise.quotient(after, before), allowed)
 
 

@@ -44,10 +44,12 @@ def subject(run: Run, finding: Finding) -> str:
     for pattern, template in _SUBJECTS.items():
         if match := re.fullmatch(pattern, finding.id):
             return words.spaced(match.expand(template))
-    point = run.points.get(finding.candidate)
+    point = run.points.get(finding.candidate or finding.baseline)
     if point and {"type", "pattern", "variant"} <= point.axes.keys():
-        kind, pattern, variant = (str(point.axes[axis]) for axis in ("type", "pattern", "variant"))
-        level = finding.id.removeprefix(f"struct_{kind}_{pattern}_{variant}_")
-        if level != finding.id:
-            return f"{words.shortened(kind)} {variant}, {pattern}, {words.spaced(level)}"
+        kind, pattern = str(point.axes["type"]), str(point.axes["pattern"])
+        for variant, name in ((point.axes["variant"],) * 2, ("best", "at its best")):
+            rest = finding.id.removeprefix(f"struct_{kind}_{pattern}_{variant}")
+            if rest != finding.id:
+                level = words.spaced(rest).strip()
+                return words.joined(f"{words.shortened(kind)} {name}", pattern, level)
     return words.spaced(finding.id)

@@ -140,6 +140,8 @@ def _penalty(run: Run, finding: Finding | None) -> Cell:
         extra.append(f"{words.number(point.metrics['cycles'].value)} cycles")
         if finding.id.endswith("_vector") and "width" in point.axes:
             extra.append(f"{point.axes['width']} bytes wide")
+        if "variant" in point.axes and f"_{point.axes['variant']}" not in finding.id:
+            extra.append(f"as {point.axes['variant']}")
     return _ratio(run, finding, finding.verdict, *extra)
 
 

@@ -86,6 +86,24 @@ def test_a_disturbed_point_decides_nothing(runs_of):
     assert verdict(runs_of, after) == "inconclusive"
 
 
+@pytest.mark.parametrize(
+    ("system", "factor", "expected"),
+    [
+        ({}, 2, "slower"),
+        ({"hypervisor": "kvm"}, 2, "inconclusive"),
+        ({"hypervisor": "kvm"}, 4, "slower"),
+    ],
+)
+def test_threads_in_a_guest_vary_more(runs_of, system, factor, expected):
+    before, after = Builder(X86).conflicts(), Builder(X86).conflicts()
+    for builder in (before, after):
+        point = builder.points["false_sharing/op:store/threads:2/distance:8"]
+        builder.find("sharing", point)
+    scale(point["metrics"]["cycles"], factor)
+    (row,) = changes(*runs_of(before.result(**system), after.result(**system)))
+    assert row.verdict == expected
+
+
 def test_noise_alone_is_no_change(runs_of):
     seeds = random.Random(1).sample(range(1000), 4)
     runs = runs_of(*(Builder(X86, shaky=0.3, seed=seed).offsets().result() for seed in seeds))

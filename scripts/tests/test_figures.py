@@ -10,8 +10,8 @@ from made_up import ARM, RECORD, STRUCTS, X86, Builder
 
 from bench_report import words
 from bench_report.figures import captions, data, plan
-from bench_report.figures.byte_maps import holes
 from bench_report.figures.offsets import LINE, PAGE, crossing
+from bench_report.figures.structs.byte_maps import holes
 from bench_report.result import Array, Field
 
 
@@ -154,6 +154,16 @@ def test_every_point_is_in_a_csv_with_its_own_value(runs_of):
             assert float(row["low"]) == pytest.approx(point["metrics"][row["metric"]]["low"], 1e-5)
             assert (row["state"] == "stable") == point["stable"]
             assert (row["state"] == "disturbed") == ("disturbed" in point)
+
+
+def test_writers_get_a_figure_of_their_own(runs_of):
+    builder = Builder(X86).struct("S", STRUCTS["Wasteful"])
+    axes = {"type": "S", "pattern": "writers", "count": 1}
+    base = builder.point("struct_array", 48, **axes, variant="declared")
+    builder.point("struct_array", 3, base, **axes, variant="separated")
+    figures = named(runs_of(builder.result(program="bench_struct")))
+    assert "separated gives a speed-up of 16.0×" in figures["struct_s_writers"].title
+    assert "writers" not in [panel.title for panel in figures["struct_s_cost"].plot.panels]
 
 
 def test_a_wide_sweep_goes_on_in_further_figures(runs_of):

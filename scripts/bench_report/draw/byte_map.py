@@ -72,7 +72,7 @@ def _array(sheet: Sheet, plot: BytePlot, variant: ByteMap, blocks: list[Block]) 
     hot = sheet.colour(variant.colour)
     fills = {"next": _NEXT, "padding": sheet.paper, "cold": _COLD, "hot": hot}
     shapes: dict[str, list[list[tuple[float, float]]]] = {kind: [] for kind in fills}
-    labelled: set[tuple[int, int]] = set()
+
     rows = 1
     for block in blocks:
         for row, column, length in _pieces(block, plot.row_bytes):
@@ -84,9 +84,7 @@ def _array(sheet: Sheet, plot: BytePlot, variant: ByteMap, blocks: list[Block]) 
             )
             shapes[block.kind].append(box.corners)
             rows = max(rows, row + 1)
-            # Bit-fields share bytes.
-            if block.label and (row, column) not in labelled:
-                labelled.add((row, column))
+            if block.label:
                 _label(sheet, box, block.label, "white" if is_dark(fills[block.kind]) else "black")
     for kind, own in shapes.items():
         edge = {"next": _COLD, "padding": blend(sheet.ink, sheet.paper, 0.45)}.get(

@@ -54,7 +54,9 @@ def draw(sheet: Sheet, plot: LinePlot) -> None:
             frame.sides(frame.x_ticks(panel.ticks), y_ticks)
             _fill(frame, panel, shades)
         sheet.y += height + 1.8 * em
-    sheet.side_caption(plot.y_label, top, sheet.y)
+    label = plot.y_label + ", log scale" * all(own.log for own in ranges)
+    fits = sheet.measure(label, 0.92) < sheet.y - top
+    sheet.side_caption(label if fits else plot.y_label, top, sheet.y)
     sheet.skip(-0.2)
     sheet.caption(plot.x.label, left)
 

@@ -9,6 +9,7 @@ from bench_report import words
 from bench_report.figures import conflicts, forwarding, generic, memory, offsets, overview, structs
 from bench_report.figures.common import Points, where
 from bench_report.figures.model import Figure, LinePlot, RowPlot
+from bench_report.figures.structs.shared import AXES as STRUCT_AXES
 from bench_report.result import Point, Run, distinct
 
 _MOST_PANELS = 12
@@ -36,7 +37,7 @@ EXPERIMENTS = {
     "load_throughput": Experiment("Load throughput", _OFFSET, offsets.figures),
     "store_throughput": Experiment("Store throughput", _OFFSET, offsets.figures),
     "load_latency": Experiment("Load latency", _OFFSET, offsets.figures),
-    "struct_array": Experiment("Struct", structs.AXES, structs.figures),
+    "struct_array": Experiment("Struct", STRUCT_AXES, structs.figures),
     "store_forward": Experiment("Store forwarding", forwarding.AXES, forwarding.figures),
     "chase_latency": Experiment("Memory latency", ("size", "offset"), memory.latency_figures),
     "read_bandwidth": Experiment("Read bandwidth", _STREAM, memory.bandwidth_figures),

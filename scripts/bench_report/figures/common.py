@@ -59,6 +59,12 @@ def read_ratio(run: Run, point: Point, baseline: Point | None) -> Reading | None
     return Reading(run, point, "ratio", ratio._replace(source=cost.source), state)
 
 
+def stored_ratios(readings: Iterable[Reading]) -> list[Reading]:
+    """Each point over the baseline that it was measured beside."""
+    ratios = (read_ratio(r.run, r.point, r.run.baseline_of(r.point)) for r in readings)
+    return [ratio for ratio in ratios if ratio]
+
+
 def split_by(points: Points, key: Callable[[Point], str]) -> dict[str, Points]:
     parts: dict[str, Points] = {}
     for run, own in points.items():
@@ -122,6 +128,10 @@ def exactly(reading: Reading) -> Typical:
     return Typical(reading.estimate.value, "inconclusive" if undecided else _doubt(reading))
 
 
+def highest(readings: Iterable[Reading]) -> Typical:
+    return exactly(max(readings, key=lambda r: r.estimate.value))
+
+
 def typical(readings: Iterable[Reading]) -> Typical:
     chosen = steady(readings)
     return Typical(median(r.estimate.value for r in chosen), _doubt(chosen[0]))
@@ -165,6 +175,12 @@ def across(
 
 def by_place(subject: str, costs: Mapping[str, Mapping[Run, Typical]], comparing: bool) -> str:
     """As in "A read costs 2.00× in L1 and 1.05× from DRAM"."""
+    doubts = {cost.doubt for own in costs.values() for cost in own.values()}
+    if len(costs) > 1 and len(doubts) == 1 and (doubt := doubts.pop()):
+        sure = {
+            at: {run: c._replace(doubt="") for run, c in own.items()} for at, own in costs.items()
+        }
+        return f"{by_place(subject, sure, comparing)} (all {doubt})"
     (place, cost), *rest = texts = [(at, across(own, comparing)) for at, own in costs.items()]
     if comparing:
         more = "".join(f"; {at}, {text}" for at, text in rest)

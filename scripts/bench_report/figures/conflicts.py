@@ -5,24 +5,21 @@ from collections.abc import Iterator
 from bench_report import words
 from bench_report.figures.common import (
     Points,
-    Typical,
     across,
     along,
     by_run,
     exactly,
+    highest,
     line_plot,
     read_all,
     read_ratio,
     shared_unit,
+    stored_ratios,
     typical,
     unit_name,
 )
 from bench_report.figures.model import Figure, Reading, Scale, Shade
 from bench_report.result import group
-
-
-def _worst(ratios: list[Reading]) -> Typical:
-    return exactly(max(ratios, key=lambda r: r.estimate.value))
 
 
 def sharing_figures(experiment: str, points: Points, comparing: bool) -> Iterator[Figure]:
@@ -109,7 +106,7 @@ def stride_figures(experiment: str, points: Points, comparing: bool) -> Iterator
     ratios = [
         read_ratio(r.run, r.point, relief.get((r.run, panel(r), stride(r)))) for r in readings
     ]
-    worst = by_run(filter(None, ratios), _worst)
+    worst = by_run(filter(None, ratios), highest)
     subject = "Latency of a random chase against the distance between elements"
     title = subject
     if worst:
@@ -130,11 +127,12 @@ def stride_figures(experiment: str, points: Points, comparing: bool) -> Iterator
 def aliasing_figures(experiment: str, points: Points, comparing: bool) -> Iterator[Figure]:
     costs = read_all(points, "cycles")
     paired = [r for r in costs if r.point.versus]
-    maybe = (read_ratio(r.run, r.point, r.run.baseline_of(r.point)) for r in paired)
-    ratios = [ratio for ratio in maybe if ratio]
+    ratios = stored_ratios(paired)
     subject = title = "A store and an unrelated load, against the distance between them"
     if {r.run for r in ratios} == set(points):
-        title = f"At its worst distance, aliasing costs {across(by_run(ratios, _worst), comparing)}"
+        title = (
+            f"At its worst distance, aliasing costs {across(by_run(ratios, highest), comparing)}"
+        )
         # The baseline is so far off that it would squeeze the rest into a corner.
         costs = paired
     yield Figure(

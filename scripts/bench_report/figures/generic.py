@@ -13,9 +13,9 @@ from bench_report.figures.common import (
     flat,
     line_plot,
     read_all,
-    read_ratio,
     shared_unit,
     split_by,
+    stored_ratios,
     unit_name,
 )
 from bench_report.figures.model import Figure, LinePlot, Panel, Reading, RowPlot, Scale, Series
@@ -78,8 +78,7 @@ def _rows(readings: list[Reading], comparing: bool, scale: Scale) -> RowPlot:
 
 def _paired_title(readings: list[Reading], operation: str, comparing: bool) -> str:
     """The pair that a finding quotes, else the one that differs most."""
-    maybe = (read_ratio(r.run, r.point, r.run.baseline_of(r.point)) for r in readings)
-    ratios = [ratio for ratio in maybe if ratio]
+    ratios = stored_ratios(readings)
     if not ratios:
         return ""
     quoted = {f.candidate for run in distinct(r.run for r in ratios) for f in run.findings.values()}

@@ -145,7 +145,8 @@ def _cost_plot(readings: list[Reading], access: str, comparing: bool) -> LinePlo
     runs = by_machine(readings)
     relative = len({(run.line_bytes, run.page_bytes) for run in runs}) > 1
     line = max(run.line_bytes for run in runs)
-    y = Scale(f"Cycles per {access}", log=True)
+    costs = [r.estimate.value for r in readings]
+    y = Scale(f"Cycles per {access}", log=max(costs) > 5 * min(costs))
     panels = []
     for width, own in group(readings, _width).items():
         axis = _OffsetAxis.fitting(own, line, tail_share=0.35)

@@ -23,14 +23,16 @@ def figures(runs: list[Run]) -> Iterator[Figure]:
                 ratio = finding.ratio._replace(source=point.cost.source)
                 labels[run, point.name] = row
                 readings.append(Reading(run, point, "ratio", ratio, run.state_of(finding)))
-    if len(readings) < 2:
+    # For a user's struct, the figure of speed-ups says the same and names the variants.
+    if len(readings) < 2 or all(run.details.get("program") == "bench_struct" for run in runs):
         return
 
     def label(reading: Reading) -> str:
         return labels[reading.run, reading.point.name].subject
 
-    worst = max(readings, key=lambda r: r.estimate.value)
-    title = f"The highest cost here is {exactly(worst).text()}: {label(worst)}"
+    widest = max(readings, key=lambda r: max(r.estimate.value, 1 / r.estimate.value))
+    end = "highest" if widest.estimate.value >= 1 else "lowest"
+    title = f"The {end} cost here is {exactly(widest).text()}: {label(widest)}"
     if comparing:
         row = leading[0]
         title = f"The runs agree on all {len(group(readings, label))} leading findings"

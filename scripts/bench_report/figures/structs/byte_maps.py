@@ -88,7 +88,7 @@ def _map(layout: Layout, line: int, row: int) -> ByteMap:
         hot = [array for array in arrays if any(field.hot for field in array.fields)]
         arrays = (hot or arrays)[:_MOST_ARRAYS]
         remark = f"{_size(layout)} bytes in {len(layout.arrays)} arrays, {len(arrays)} shown"
-    if padding := _padding(layout):
+    elif padding := _padding(layout):
         remark += f", {padding} of them padding"
     if layout.shift:
         remark += f", shifted by {layout.shift}"
@@ -97,7 +97,16 @@ def _map(layout: Layout, line: int, row: int) -> ByteMap:
 
 
 def _blocks(array: Array, start: int, row: int) -> list[Block]:
-    fields = [Block(f.offset, f.size, "hot" if f.hot else "cold", f.name) for f in array.fields]
+    # Bit-fields that start in one byte are drawn as one.
+    fields = [
+        Block(
+            offset,
+            max(field.size for field in own),
+            "hot" if any(field.hot for field in own) else "cold",
+            ",".join(field.name for field in own),
+        )
+        for offset, own in group((f for f in array.fields if f.size), lambda f: f.offset).items()
+    ]
     blocks = [block._replace(start=block.start + start) for block in fields + holes(array)]
     end = start + array.size
     last = end + -end % row
