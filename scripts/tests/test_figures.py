@@ -27,11 +27,11 @@ def test_titles_state_what_was_measured(runs_of):
         "store_forward_8_4": "19.0 cycles when blocked, 7.00 cycles when forwarded",
         "chase_latency": "1.50× in L1 and 1.50× from DRAM",
         "read_bandwidth": "32-byte read costs 1.50× in L1 and 1.00× from DRAM",
-        "false_sharing": "5.00× (atomic, 2 threads)",
+        "false_sharing": "atomic updates by 2 threads, sharing a line costs 5.00×",
         "stride_conflict": "3.50×",
         "store_aliasing": "5.00×",
         "struct_wasteful_bytes": "24 bytes as declared, 14 of them padding; reordered, 16",
-        "struct_wasteful_speed_up": "scan_hot from DRAM, soa gives a speed-up of 3.00×",
+        "struct_wasteful_speed_up_scan_hot": "scan_hot from DRAM, soa gives a speed-up of 3.00×",
         "dispatch": "from 2.00 cycles (direct) to 21.0 cycles (unpredictable)",
     }
     for name, text in expected.items():
@@ -55,7 +55,7 @@ def test_a_title_owns_up_to_doubt(runs_of):
     figures = named(runs_of(builder.result()))
     assert "5.00× (disturbed)" in figures["store_aliasing"].title
     assert "(inconclusive)" in figures["stride_conflict"].title
-    assert "no variant is shown to beat" in figures["struct_s_speed_up"].title
+    assert "no variant is shown to beat" in figures["struct_s_speed_up_scan_hot"].title
 
 
 def test_crossings_equal_a_count_of_lines_and_pages(runs_of):
@@ -95,7 +95,7 @@ def test_splits_line_up_across_line_and_page_sizes(runs_of):
 def test_structs_line_up_by_cache_level(runs_of):
     counts = [1 << power for power in range(7, 24)]
     results = (Builder(m).struct("S", STRUCTS["Wasteful"], counts).result() for m in (X86, ARM))
-    figure = named(runs_of(*results))["struct_s_speed_up"]
+    figure = named(runs_of(*results))["struct_s_speed_up_scan_hot"]
     machines = {panel.title: [s.label for s in panel.series] for panel in figure.plot.panels}
     both = [X86.label, ARM.label]
     assert machines == {"L1": both, "L2": both, "L3": [X86.label], "DRAM": both}

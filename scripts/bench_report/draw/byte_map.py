@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from itertools import chain
 
+from matplotlib.colors import to_hex
+
 from bench_report.draw.axis import Frame, Range
 from bench_report.draw.sheet import Box, Key, Sheet, blend, is_dark
 from bench_report.figures.model import Block, ByteMap, BytePlot, Look
@@ -10,18 +12,22 @@ from bench_report.figures.model import Block, ByteMap, BytePlot, Look
 _ROW = 1.35
 _GAP = 0.15
 _LABEL = 0.72
-_COLD = "#D5DAE0"
-_NEXT = "#F3F5F7"
+_COLD = 0.18  # shares of ink
+_NEXT = 0.05
 _MOST_BOUNDARIES = 64
+
+
+def _grey(sheet: Sheet, ink: float) -> str:
+    return str(to_hex(blend(sheet.paper, sheet.ink, ink)))
 
 
 def draw(sheet: Sheet, plot: BytePlot) -> None:
     sheet.legend(
         [
             Key("hot field, in its variant's colour", Look(""), "patch"),
-            Key("other field", Look(_COLD), "patch"),
+            Key("other field", Look(_grey(sheet, _COLD)), "patch"),
             Key("padding", Look(""), "hatch"),
-            Key("next elements", Look(_NEXT), "patch"),
+            Key("next elements", Look(_grey(sheet, _NEXT)), "patch"),
         ]
     )
     for variant in plot.maps:
@@ -70,7 +76,12 @@ def _label(sheet: Sheet, box: Box, name: str, ink: str) -> None:
 def _array(sheet: Sheet, plot: BytePlot, variant: ByteMap, blocks: list[Block]) -> None:
     byte, height = sheet.width / plot.row_bytes, _ROW * sheet.em
     hot = sheet.colour(variant.colour)
-    fills = {"next": _NEXT, "padding": sheet.paper, "cold": _COLD, "hot": hot}
+    fills = {
+        "next": _grey(sheet, _NEXT),
+        "padding": sheet.paper,
+        "cold": _grey(sheet, _COLD),
+        "hot": hot,
+    }
     shapes: dict[str, list[list[tuple[float, float]]]] = {kind: [] for kind in fills}
 
     rows = 1
@@ -87,9 +98,7 @@ def _array(sheet: Sheet, plot: BytePlot, variant: ByteMap, blocks: list[Block]) 
             if block.label:
                 _label(sheet, box, block.label, "white" if is_dark(fills[block.kind]) else "black")
     for kind, own in shapes.items():
-        edge = {"next": _COLD, "padding": blend(sheet.ink, sheet.paper, 0.45)}.get(
-            kind, sheet.paper
-        )
+        edge = _grey(sheet, {"next": _COLD, "padding": 0.55}.get(kind, 0))
         hatch = "//////" if kind == "padding" else None
         sheet.areas(own, fills[kind], edgecolors=[edge], linewidths=0.6, hatch=hatch)
     lines = plot.row_bytes // plot.line_bytes

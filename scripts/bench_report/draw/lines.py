@@ -1,12 +1,14 @@
 """Panels of curves with error bands."""
 
+from matplotlib.colors import to_hex
+
 from bench_report.draw.axis import Frame, Range, columns_for, fitted, panel_titles, value_range
 from bench_report.draw.sheet import Box, Key, Sheet, blend, state_keys
 from bench_report.figures.model import Levels, LinePlot, Look, Mark, Panel, Series
 from bench_report.result import distinct, group
 
 _STRIP = 0.92
-_SHADE_COLOURS = ("#F6E3B4", "#D9C3E0")
+_SHADE_COLOURS = ("#F0C050", "#7A4090")
 
 
 def _marks(panels: list[Panel]) -> list[Mark]:
@@ -16,7 +18,8 @@ def _marks(panels: list[Panel]) -> list[Mark]:
 def draw(sheet: Sheet, plot: LinePlot) -> None:
     em, marks = sheet.em, _marks(plot.panels)
     labels = distinct(shade.label for panel in plot.panels for shade in panel.shades)
-    shades = dict(zip(labels, _SHADE_COLOURS, strict=False))
+    tints = (to_hex(blend(sheet.paper, colour, 0.27)) for colour in _SHADE_COLOURS)
+    shades = dict(zip(labels, tints, strict=False))
     keys = [Key(label, look) for label, look in plot.legend]
     keys += [Key(label, Look(colour), "patch") for label, colour in shades.items()]
     if any(mark.estimate.expected is not None for mark in marks):
@@ -24,9 +27,10 @@ def draw(sheet: Sheet, plot: LinePlot) -> None:
     sheet.legend(keys + state_keys(mark.state for mark in marks))
 
     crowded = any(len(panel.series) > 4 or panel.gap for panel in plot.panels)
-    columns = columns_for(len(plot.panels), int(sheet.width / ((20 if crowded else 14) * em)))
-    if len(plot.panels) == 4 and columns > 2:
-        columns = 2
+    most = int(sheet.width / ((20 if crowded else 14) * em))
+    # One column of many panels would not fit a page, and four look best as a square.
+    most = 2 if len(plot.panels) == 4 or (most < 2 < len(plot.panels)) else most
+    columns = columns_for(len(plot.panels), most)
     aspect = 0.36 if any(panel.gap for panel in plot.panels) else 0.55
     height = min(max(aspect * sheet.width / columns, 7 * em), 16 * em)
     shared = value_range(marks, plot.panels[0].y) if plot.share_y else None
@@ -65,7 +69,7 @@ def _fill(frame: Frame, panel: Panel, shades: dict[str, str]) -> None:
     sheet = frame.sheet
     for label, own in group(panel.shades, lambda shade: shade.label).items():
         shapes = [frame.upright(shade.start) + frame.upright(shade.end)[::-1] for shade in own]
-        sheet.areas(shapes, shades[label], alpha=0.6)
+        sheet.areas(shapes, shades[label])
     if panel.gap is not None:
         x, y, size = frame.x(panel.gap), frame.box.bottom, 0.3 * sheet.em
         slashes = [

@@ -47,7 +47,7 @@ def draw(sheet: Sheet, plot: RowPlot) -> None:
                 sheet.text(left - 0.6 * em, y, line, align="right", bold=index in plot.headings)
             sheet.y += height
         stripes = [box.corners for i, box in enumerate(boxes) if i % 2 and i not in plot.headings]
-        sheet.areas(stripes, blend(sheet.paper, sheet.ink, 0.04), zorder=0.2)
+        sheet.areas(stripes, sheet.ink, alpha=0.04, zorder=0.2)
         rules = [box.corners[:2] for i, box in enumerate(boxes) if i and i in plot.headings]
         sheet.strokes(rules, sheet.soft, 0.4)
         for panel, panel_left in zip(row, lefts, strict=False):

@@ -94,6 +94,8 @@ class Sheet:
         self.y += ems * self.em
 
     def colour(self, colour: str) -> Colour:
+        if colour and is_dark(self.paper) and is_dark(colour):
+            return blend(colour, "white", 0.35)
         return colour or self.ink
 
     def measure(self, text: str, scale: float = SMALL, bold: bool = False) -> float:
@@ -217,7 +219,7 @@ class Sheet:
             if kind in ("patch", "hatch"):
                 square = Box(x, y - 0.4 * self.em, own, 0.8 * self.em).corners
                 hatch = "//////" if kind == "hatch" else None
-                fill = self.paper if hatch else self.colour(look.colour)
+                fill = self.paper if hatch else look.colour or self.ink
                 self.areas([square], fill, edgecolors=[self.soft], linewidths=0.4, hatch=hatch)
             elif kind == "line":
                 self.curve([(x, y), (x + own, y)], look)

@@ -170,7 +170,7 @@ def across(
     if len(values) <= 2:
         return words.listing(named.values())
     ordered = sorted(values, key=lambda run: values[run].value)
-    return f"from {named[ordered[0]]} to {named[ordered[-1]]}"
+    return f"between {named[ordered[0]]} and {named[ordered[-1]]}"
 
 
 def by_place(subject: str, costs: Mapping[str, Mapping[Run, Typical]], comparing: bool) -> str:
@@ -183,7 +183,7 @@ def by_place(subject: str, costs: Mapping[str, Mapping[Run, Typical]], comparing
         return f"{by_place(subject, sure, comparing)} (all {doubt})"
     (place, cost), *rest = texts = [(at, across(own, comparing)) for at, own in costs.items()]
     if comparing:
-        more = "".join(f"; {at}, {text}" for at, text in rest)
+        more = "".join(f"; {at}, {text}" for at, text in rest if len(costs[at]) <= 2)
         return words.sentence(f"{place}, {subject} costs {cost}{more}")
     return words.sentence(f"{subject} costs {words.listing(f'{text} {at}' for at, text in texts)}")
 

@@ -60,7 +60,7 @@ def sharing_figures(experiment: str, points: Points, comparing: bool) -> Iterato
         cases = group(near, panel)
         case = max(cases.values(), key=lambda c: (len({r.run for r in c}), typical(c).value))
         cost = across(by_run(case, lambda own: exactly(min(own, key=distance))), comparing)
-        title = f"Sharing a line costs {cost} ({panel(case[0])})"
+        title = f"For {op(case[0])} updates by {team(case[0])}, sharing a line costs {cost}"
     yield Figure(
         experiment,
         title,

@@ -9,12 +9,15 @@ from bench_report.figures.model import Figure, Reading, Scale
 from bench_report.penalties import Penalty, penalties
 from bench_report.result import Run, group
 
-_MOST_ROWS = 14
+_LEAST_ROWS = 6
+_MOST_MARKS = 32
 
 
 def figures(runs: list[Run]) -> Iterator[Figure]:
     comparing = len(runs) > 1
-    leading = [row for row in penalties(runs) if row.headline][:_MOST_ROWS]
+    leading = [row for row in penalties(runs) if row.headline][
+        : max(_LEAST_ROWS, _MOST_MARKS // len(runs))
+    ]
     labels: dict[tuple[Run, str], Penalty] = {}
     readings = []
     for row in leading:

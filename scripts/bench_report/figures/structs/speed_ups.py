@@ -33,7 +33,6 @@ from bench_report.figures.structs.shared import (
 )
 from bench_report.result import group
 
-_MOST_LANES = 54
 _SPEED_UP = Scale("Speed-up over declared", "ratio", log=True)
 
 
@@ -51,7 +50,7 @@ def speed_up_figures(
     sweeps = is_sweep(costs)
     curves = sweeps and not comparing
     leading = [r for r in speed_ups if workload_of(r) in leading_workloads]
-    for part in _in_figures(leading if curves else speed_ups):
+    for part in group(leading if curves else speed_ups, workload_of).values():
         yield _level_figure(name, part, comparing, by_level=comparing or sweeps)
     if curves and speed_ups:
         yield Figure(
@@ -67,15 +66,6 @@ def speed_up_figures(
 
 def _inverted(ratio: Reading) -> Reading:
     return ratio._replace(metric="speed_up", estimate=ratio.estimate.mapped(lambda v: 1 / v))
-
-
-def _in_figures(readings: list[Reading]) -> list[list[Reading]]:
-    """Shares out the workloads, so that no figure of rows grows taller than a page."""
-    workloads = list(group(readings, workload_of).values())
-    lanes = len({(r.run, variant_of(r)) for r in readings})
-    each = max(1, _MOST_LANES // max(lanes, 1))
-    starts = range(0, len(workloads), each)
-    return [[r for own in workloads[start : start + each] for r in own] for start in starts]
 
 
 def _one_for_each_level(speed_ups: list[Reading]) -> list[Reading]:
@@ -97,16 +87,14 @@ def _level_figure(name: str, speed_ups: list[Reading], comparing: bool, by_level
             else words.joined(elements_of(reading), reading.point.level)
         )
 
-    plot = coloured(
-        generic.row_plot(speed_ups, comparing, _SPEED_UP, variant_of, column, workload_of)
-    )
+    plot = coloured(generic.row_plot(speed_ups, comparing, _SPEED_UP, variant_of, column))
     order = {column(r): (r.point.level == "DRAM", r.point.level, count_of(r)) for r in speed_ups}
     plot.panels.sort(key=lambda panel: order[panel.title])
     plot.share_scale = True
     return Figure(
-        "speed_up",
+        f"speed_up {workload_of(speed_ups[0])}",
         _best_title(name, speed_ups, comparing),
-        f"{name}: speed-up of each variant over the declared order",
+        f"{name}: speed-up of each variant over the declared order, for {workload_of(speed_ups[0])}",
         "Each variant against the declared order at the same element count, measured in pairs. "
         "Over 1× is faster.",
         plot,
