@@ -5,6 +5,7 @@
 
 #include "bench/inspect/compile_commands.h"
 #include "bench/inspect/sources.h"
+#include "bench/inspect/tokens.h"
 #include "bench/inspect/type_names.h"
 #include "bench/text/text.h"
 #include "layouts/dwarf/elf_file.h"
@@ -186,6 +187,26 @@ void answer_with(const Driver& driver, const TempDir& scratch, layouts::Question
   }
 }
 
+// The namespaces that are open where `name` first appears, so that it can be typed without them.
+Words namespaces_around(const std::string& source, std::string_view name) {
+  std::vector<std::pair<int, std::string>> open;  // each with its depth
+  std::optional<std::string> opening;
+  for (const Token& token : tokens_of(source, false)) {
+    if (token.text == "{" && opening && !opening->empty()) open.emplace_back(token.depth, *opening);
+    if (token.text == "}" && !open.empty() && open.back().first == token.depth) open.pop_back();
+    if (opening && is_plain_type_text(token.text)) {
+      *opening += token.text;
+    } else {
+      opening = token.text == "namespace" ? std::optional<std::string>("") : std::nullopt;
+    }
+    if (token.text != name) continue;
+    Words scopes;
+    for (const auto& [depth, scope] : open) scopes.push_back(scope);
+    return scopes;
+  }
+  return {};
+}
+
 Outcome compile_types(const Driver& driver, const SourceJob& job) {
   Words flags{"-g2",
               "-gdwarf-5",
@@ -198,8 +219,10 @@ Outcome compile_types(const Driver& driver, const SourceJob& job) {
     flags.emplace_back(driver.clang ? "-fstandalone-debug" : "-femit-class-debug-always");
   std::string text = "int splitline_unit;\n";  // without a definition there may be no unit at all
   if (driver.cpp && !job.instance.empty()) {
-    text += fmt::format("typedef {0} {1};\n{1}* splitline_use[sizeof({1})];\n", job.instance,
-                        kInstanceAlias);
+    const Words scopes = namespaces_around(read_text(job.source), simple_name(job.instance));
+    for (const std::string& scope : scopes) text += "namespace " + scope + " {\n";
+    text += fmt::format("typedef {0} {1};\n{1}* splitline_use[sizeof({1})];\n{2}\n", job.instance,
+                        kInstanceAlias, std::string(scopes.size(), '}'));
   }
   return driver.compile(job.scratch, "types", text, flags);
 }
@@ -230,7 +253,7 @@ Compiled compile_c_family(const SourceJob& job) {
   const std::optional<BuildEntry> entry =
       find_build_entry(job.source, job.options.compile_commands);
   std::string compiler;
-  std::string errors;  // of the attempt that came closest
+  std::string errors;  // C++ says sensible things of C, but not the other way round
   for (const bool cpp : languages_of(job, entry)) {
     Driver driver = driver_for(job, entry, cpp);
     const bool has_standard =
@@ -250,7 +273,7 @@ Compiled compile_c_family(const SourceJob& job) {
       }
       return compiled;
     }
-    if (compiler.empty() || outcome.errors.size() < errors.size()) {
+    if (compiler.empty() || cpp) {
       compiler = driver.compiler.back();
       errors = outcome.errors;
     }

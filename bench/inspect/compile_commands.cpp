@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "bench/inspect/process.h"
+#include "bench/inspect/sources.h"
 #include "bench/text/text.h"
 
 namespace splitline::inspect {
@@ -90,6 +90,7 @@ BuildEntry closest_entry(const nlohmann::json& entries, const fs::path& source,
     const fs::path folder =
         fs::absolute(database).parent_path() / entry.at("directory").get<std::string>();
     fs::path file = (folder / entry.at("file").get<std::string>()).lexically_normal();
+    if (file.filename() != source.filename() && !is_c_family_source(file)) continue;
     if (file.filename() == source.filename()) file = fs::weakly_canonical(file);
     if (best == nullptr || closeness(source, file) > closeness(source, found.file)) {
       best = &entry;

@@ -79,9 +79,19 @@ class GoBuild {
       }
       overlay["Replace"][file] = job_.scratch.write(fmt::format("{}.go", i), text);
     }
-    return go("build",
-              {"-overlay", job_.scratch.write("overlay.json", overlay.dump()), "-buildvcs=false",
-               "-ldflags=-compressdwarf=false", "-o", compiled_.binary, what});
+    // The tests would still name the old package.
+    for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
+      const std::string file = entry.path();
+      if (file.ends_with("_test.go") && file != source_) overlay["Replace"][file] = "";
+    }
+    Outcome outcome = go(
+        "build", {"-overlay", job_.scratch.write("overlay.json", overlay.dump()), "-buildvcs=false",
+                  "-ldflags=-compressdwarf=false", "-o", compiled_.binary, what});
+    for (size_t i = 0; i < files.size(); ++i) {
+      outcome.errors = replace_qualifier(
+          outcome.errors, fmt::format("{}/{}.go", job_.scratch.path().string(), i), files[i]);
+    }
+    return outcome;
   }
 
   std::string probe(std::string_view type) {

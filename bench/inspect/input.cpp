@@ -54,9 +54,12 @@ void Input::open(const std::string& instance) {
 }
 
 bool Input::instantiate(const std::string& instance) {
-  if (!scratch_ || instance.find_first_of("<[") == std::string::npos ||
-      !is_plain_type_text(instance))
-    return false;
+  if (!scratch_ || !is_plain_type_text(instance)) return false;
+  // g++ also omits a namespace's unused typedefs. A name that the file lacks is not worth a
+  // compile.
+  const bool may_be_alias =
+      !compiled_.cxx.empty() && read_text(file_).find(simple_name(instance)) != std::string::npos;
+  if (!may_be_alias && instance.find_first_of("<[") == std::string::npos) return false;
   try {
     open(instance);
     return true;
@@ -156,11 +159,16 @@ std::vector<Record> Input::definitions(const std::vector<size_t>& entries) {
 
 std::vector<Record> Input::find(const std::string& typed, size_t definition) {
   std::vector<size_t> entries = entries_named(typed);
-  if (entries.empty() && instantiate(TypedName(typed).bare())) {
+  std::vector<Record> records = definitions(entries);
+  if (records.empty() && instantiate(TypedName(typed).bare())) {
     entries = entries_named(compiled_.answer ? kInstanceAlias : typed);
+    records = definitions(entries);
+    for (Record& record : records) {  // an unnamed struct has taken the alias for its name
+      record.name =
+          replace_qualifier(record.name, kInstanceAlias, simple_name(TypedName(typed).bare()));
+    }
   }
   if (entries.empty()) throw_unknown(typed);
-  std::vector<Record> records = definitions(entries);
   if (records.empty()) {
     fail(fmt::format("{} is only declared here. Give a file that defines it.", typed));
   }

@@ -25,7 +25,9 @@ size_t skipped_length(std::string_view text, bool rust) {
   if (text[0] != '"' && text[0] != '\'') return 0;
   const bool lifetime = rust && text[0] == '\'' && text.size() > 2 && text[2] != '\'' &&
                         (std::isalpha(static_cast<unsigned char>(text[1])) != 0 || text[1] == '_');
-  if (lifetime) return 0;
+  const bool digit_separator = text[0] == '\'' && text.size() > 2 && text[2] != '\'' &&
+                               std::isdigit(static_cast<unsigned char>(text[1])) != 0;
+  if (lifetime || digit_separator) return 0;
   size_t at = 1;
   while (at < text.size() && text[at] != text[0]) at += text[at] == '\\' ? 2 : 1;
   return std::min(at + 1, text.size());

@@ -5,7 +5,7 @@
 
 namespace splitline::inspect {
 
-// A word or a single mark of Go or Rust source.
+// A word or a single mark of C++, Go or Rust source.
 struct Token {
   std::string_view text;
   size_t line = 0;

@@ -20,7 +20,9 @@ std::vector<uint64_t> alignments(const Field& field, const MemberEvidence& seen,
   const uint64_t declared = std::max<uint64_t>(seen.declared_align, 1);
   uint64_t usual = std::max(field.align, declared);
   // clang also repeats an aligned type's alignment on the member, where packing overrides it.
-  if (guess.packed) usual = (seen.bit / 8 | size) % declared == 0 ? declared : 1;
+  if (guess.packed) {
+    usual = (seen.bit / 8 | size) % declared == 0 && seen.known_align != 1 ? declared : 1;
+  }
   if (seen.known_align) {
     if (std::min(usual, guess.pack != 0 ? guess.pack : usual) == seen.known_align) return {usual};
     return guess.exceptions ? std::vector{*seen.known_align} : std::vector<uint64_t>{};
@@ -68,6 +70,8 @@ std::optional<Explanation> attempt(const StructSpec& natural, const Evidence& ev
   for (size_t i = 0; i < spec.fields.size(); ++i) {
     if (evidence.is_union) cursor = Cursor(spec);
     if (!fit(spec.fields[i], cursor, evidence.members[i], evidence, guess)) return std::nullopt;
+    const uint64_t usual = guess.packed ? 1 : align_in(spec, natural.fields[i].align);
+    found.exceptions += align_in(spec, spec.fields[i].align) != usual ? 1 : 0;
     if (!evidence.is_union) continue;
     whole.align = std::max(whole.align, cursor.finish().align);
     whole.size = round_up(std::max(whole.size, cursor.finish().size), whole.align);
@@ -87,22 +91,26 @@ std::optional<Explanation> explain(const StructSpec& natural, const Evidence& ev
   std::pair<uint64_t, bool> packings[] = {{0, false}, {0, true},  {16, false}, {8, false},
                                           {4, false}, {2, false}, {1, false}};
   if (evidence.holds_classes) std::swap(packings[1], packings[6]);
+  std::optional<Explanation> best;
   for (const bool exceptions : {false, true}) {
     for (const auto& [pack, packed] : packings) {
+      if (pack != 0 && pack < evidence.least_pack) continue;
       for (const uint64_t start : evidence.starts) {
         std::optional<Explanation> found =
             attempt(natural, evidence, {start, pack, packed, exceptions});
-        if (!found) continue;
+        if (!found || (best && best->exceptions <= found->exceptions)) continue;
         const bool plain = !exceptions && !packed && pack == 0;
         found->align_is_certain = evidence.known_align ||
                                   (plain && found->align == evidence.declared_align) ||
                                   (plain && !attempt(natural, evidence, {start, found->align / 2}));
         found->packing_is_guessed = !plain && !evidence.known_align;
-        return found;
+        // Only the compiler's answers can choose among guesses; without them, assume the least.
+        if (!exceptions || !evidence.known_align) return found;
+        best = std::move(found);
       }
     }
   }
-  return std::nullopt;
+  return best;
 }
 
 }  // namespace splitline::layouts

@@ -21,6 +21,7 @@ struct Evidence {
   uint64_t base_align = 1;
   std::vector<uint64_t> starts;  // where the bases may end, the likeliest first
   std::vector<MemberEvidence> members;
+  uint64_t least_pack = 1;  // a lower `#pragma pack` would have changed a member or its type
   bool is_union = false;
   bool holds_classes = false;  // has bases or members that are not POD
 };
@@ -28,6 +29,7 @@ struct Evidence {
 struct Explanation {
   StructSpec spec;
   bool packed = false;
+  size_t exceptions = 0;  // members that need attributes of their own
   uint64_t align = 1;
   bool align_is_certain = false;
   bool packing_is_guessed = false;

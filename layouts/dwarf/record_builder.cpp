@@ -192,6 +192,11 @@ void RecordBuilder::add_member(const Die& member) {
     if (seen.declared_align != 0) record_.spec.fields.back().align = seen.declared_align;
     seen.declared_align = 0;
   }
+  evidence_.least_pack = std::max(evidence_.least_pack, seen.known_align.value_or(1));
+  if (is_c_family(record_.language) && type.is_record() && !type.has(DW_AT_name) &&
+      shape.align_is_certain && !type.has(DW_AT_alignment)) {
+    evidence_.least_pack = std::max(evidence_.least_pack, shape.align);
+  }
   evidence_.members.push_back(seen);
   record_.members.push_back({.place = std::move(place),
                              .access = access_name(access),
@@ -359,6 +364,8 @@ void RecordBuilder::guess_without_model() {
 Shape RecordBuilder::shape() const {
   Shape shape{.size = record_.size,
               .align = record_.align,
+              .align_is_certain =
+                  std::count(record_.inferred.begin(), record_.inferred.end(), "align") == 0,
               .is_class = record_.language == Language::cpp,
               .pod = pod_,
               .dynamic = dynamic_,

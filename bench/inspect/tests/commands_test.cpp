@@ -40,7 +40,8 @@ TEST_F(Commands, FindTypesByAnyOfTheirNames) {
     namespace net { struct Header { char a; int b; }; struct Only { short a; }; }
     namespace disk { struct Header { long a; }; }
     using Alias = net::Only;
-    template <class T> struct Cell { char a; T v; char b; };)");
+    namespace a::b { template <class T> struct Cell { char a; T v; char b; }; using Unused = Cell<int>; })");
+  EXPECT_EQ(show_json(header, "Unused")["name"], "a::b::Cell<int>");
   EXPECT_EQ(show_json(header, "Alias")["name"], "net::Only");
   EXPECT_EQ(show_json(header, "Cell< double >")["safe_size"], 16);
   EXPECT_THAT(refusal([&] { show(header, "Header"); }), HasSubstr("disk::Header; net::Header"));
@@ -97,6 +98,7 @@ TEST_F(Commands, AdviceRespectsSpacersAndOpenEnds) {
 }
 
 TEST_F(Commands, GoAdviceKeepsAtomicsAlignedOn32Bits) {
+  folder_.write("a_test.go", "package cache_test\n");
   folder_.write("go.mod", "module example.com/cache\ngo 1.18\n");
   folder_.write("a.go",
                 "/*\npackage notthis\n*/\npackage cache\ntype (\n\tcount struct{ n uint64 "
@@ -111,6 +113,8 @@ TEST_F(Commands, GoAdviceKeepsAtomicsAlignedOn32Bits) {
   EXPECT_TRUE(order[0] == "n" || order[3] == "n") << order;
   EXPECT_THAT(record["safe_source"].dump(), HasSubstr("n count"));
   EXPECT_EQ(show_json(second, "Box[int16]")["size"], 16);
+  folder_.write("c.go", "package cache\nvar x unknown");
+  EXPECT_THAT(refusal_of("."), HasSubstr("c.go:2"));
 }
 
 TEST_F(Commands, RustKeepsUnusedTypes) {

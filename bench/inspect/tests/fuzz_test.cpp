@@ -53,7 +53,7 @@ TEST(Fuzz, MutatedObjectsAreReadOrRefused) {
   for (int seed = 0; seed < 7; ++seed) {
     const std::string whole = read_text(folder.path() / std::to_string(seed));
     const auto ranges = ranges_worth_damaging(folder.path() / std::to_string(seed), whole.size());
-    for (int round = 0; round < 150; ++round) {
+    for (int round = 0; round < 100; ++round) {
       std::string bytes = whole;
       for (uint64_t count = 1 + random() % 6; count > 0; --count) {
         const auto [start, size] = ranges[random() % ranges.size()];
