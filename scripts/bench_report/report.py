@@ -1,9 +1,11 @@
 """Writes a whole report, drawing on every core."""
 
 import gc
+import multiprocessing
 import os
 import signal
 import sys
+import threading
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
@@ -19,9 +21,16 @@ from bench_report.result import Run
 _MOST_WORKERS = 8
 
 
+def _die_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
 def _start_worker(paper: Paper, font_folder: Path | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
     draw.use_style(paper, font_folder)
     # A finished figure is garbage with cycles. What the worker inherited never is.
     gc.freeze()

@@ -29,6 +29,7 @@ _BREAK = re.compile(r"(?<!\d) +| +(?!(?:ns|cycles|bytes|[KMG]?i?B|GB/s)\b)")
 
 SMALL = 0.85
 LEADING = 1.3
+_USUAL_EM = 9.5  # lines and markers grow and shrink with the type
 
 
 class Box(NamedTuple):
@@ -188,7 +189,8 @@ class Sheet:
 
     def curve(self, places: Sequence[Place], look: Look) -> None:
         line = (0, look.dashes) if look.dashes else "-"
-        self._trace(places, color=self.colour(look.colour), linestyle=line, marker="", zorder=3)
+        style = {"linestyle": line, "linewidth": rcParams["lines.linewidth"] * self.em / _USUAL_EM}
+        self._trace(places, color=self.colour(look.colour), marker="", zorder=3, **style)
 
     def dots(self, places: Sequence[Place], look: Look, state: str, scale: float = 1) -> None:
         """Stable points are filled, unstable ones hollow, and disturbed ones crosses."""
@@ -199,7 +201,11 @@ class Sheet:
             places,
             linestyle="",
             marker=marker,
-            markersize=rcParams["lines.markersize"] * self.em / 9.5 * scale * bulk.get(marker, 1),
+            markersize=rcParams["lines.markersize"]
+            * self.em
+            / _USUAL_EM
+            * scale
+            * bulk.get(marker, 1),
             markerfacecolor=colour if state == "stable" else self.paper,
             markeredgecolor=colour,
             markeredgewidth={"stable": 0.3, "unstable": 0.7}.get(state, 1),

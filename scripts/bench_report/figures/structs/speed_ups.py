@@ -94,7 +94,7 @@ def _level_figure(name: str, speed_ups: list[Reading], comparing: bool, by_level
     return Figure(
         f"speed_up {workload_of(speed_ups[0])}",
         _best_title(name, speed_ups, comparing),
-        f"{name}: speed-up of each variant over the declared order, for {workload_of(speed_ups[0])}",
+        f"{name}: speed-up over the declared order, for {workload_of(speed_ups[0])}",
         "Each variant against the declared order at the same element count, measured in pairs. "
         "Over 1× is faster.",
         plot,
