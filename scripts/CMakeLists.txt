@@ -15,11 +15,7 @@ write_report_launcher(${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench_report
 write_report_launcher(${CMAKE_CURRENT_BINARY_DIR}/bench_report
                       ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/splitline)
 
-foreach(program bench_all bench_struct)
-  if(TARGET ${program})
-    install(TARGETS ${program})
-  endif()
-endforeach()
+install(TARGETS bench_all bench_struct)
 install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/bench_report TYPE BIN)
 install(DIRECTORY bench_report DESTINATION ${data_dir}
         PATTERN __pycache__ EXCLUDE PATTERN tests EXCLUDE)

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Usage: scripts/lint.sh
+# Usage: scripts/lint.sh [CHECK...]
 #
 # Installs the linters that are missing, and runs them all: clang-format and clang-tidy on the C
 # and C++, ruff and mypy on the Python, shellcheck on the scripts. It changes no source file.
+# Checks: clang_format shell_check ruff_check ruff_format type_check clang_tidy
 # shellcheck source=scripts/lib/packages.sh
 source "$(dirname "$0")/lib/packages.sh"
 show_help_if_asked "$@"
@@ -37,16 +38,23 @@ clang_tidy() {
 }
 
 clang_format() { sources '*.c' '*.cpp' '*.h' | xargs -0 clang-format --dry-run --Werror; }
-shell_check() { sources '*.sh' .ci/run scripts/cmake/bench_report.in | xargs -0 shellcheck; }
-ruff_check() { "$tools/bin/ruff" check .; }
-ruff_format() { "$tools/bin/ruff" format --check .; }
-type_check() { (cd scripts && /usr/bin/python3 -m mypy --strict bench_report); }
+shell_check() { sources '*.sh' .ci/run scripts/cmake/bench_report.in scripts/guest/init | xargs -0 shellcheck; }
+ruff() { (cd scripts && "$tools/bin/ruff" "$@" --config pyproject.toml ..); }
+ruff_check() { ruff check; }
+ruff_format() { ruff format --check; }
+type_check() { (cd scripts && sources '*.py' ':!tests' | xargs -0 /usr/bin/python3 -m mypy --strict); }
+
+all_checks=(clang_format shell_check ruff_check ruff_format type_check clang_tidy)
+(($#)) || set -- "${all_checks[@]}"
+for check; do
+  [[ " ${all_checks[*]} " == *" $check "* ]] || fail 2 "no check '$check': see --help"
+done
 
 require "${program_packages[@]}" "${test_packages[@]}" git clang-format clang-tidy mypy shellcheck
 install_ruff
 
 failed=()
-for check in clang_format shell_check ruff_check ruff_format clang_tidy; do
+for check; do
   say "--- $check"
   "$check" || failed+=("$check")
 done

@@ -11,7 +11,7 @@ test_library_packages=(libgmock-dev libgtest-dev)
 program_packages=("${tool_packages[@]}" "${library_packages[@]}" "${report_packages[@]}")
 cross_packages=("g++-${other_arch//_/-}-linux-gnu" qemu-user)
 test_packages=("${test_library_packages[@]}" "${cross_packages[@]}" chromium clang dwz
-  python3-jsonschema python3-pytest valgrind)
+  libbenchmark-tools locales python3-jsonschema python3-pytest python3-scipy valgrind)
 # Go and Rust often come from their own installers.
 command -v go >/dev/null || test_packages+=(golang-go)
 command -v rustc >/dev/null || test_packages+=(rustc)
