@@ -43,7 +43,7 @@ SPLITLINE_SAVED_PATH_FILE=$saved_path_file \
 
 result=$(<"$saved_path_file")
 [[ -n $result ]] || exit 0
-if [[ $(head -c 1 "$result") != '{' ]]; then
+if [[ ! -f $result || $(head -c 1 "$result") != '{' ]]; then
   say "No report: it is drawn from a JSON result."
   exit 0
 fi
