@@ -33,3 +33,5 @@ foreach(width IN LISTS vector_widths)
   list(JOIN flags_${width} " " joined)
   target_compile_definitions(patterns PRIVATE "SPLITLINE_FLAGS_${width}=\"${joined}\"")
 endforeach()
+
+splitline_test(patterns_test SOURCES tests/loops_test.cpp USES patterns machine)

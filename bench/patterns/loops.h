@@ -43,15 +43,17 @@ SPLITLINE_INLINE size_t walk(Operation& operation, std::byte* at, size_t chain) 
 struct Pieces {
   size_t count = 0;
   uint32_t kinds = 0;
+  size_t bytes = 0;
 
   constexpr Pieces operator+(Pieces other) const {
-    return {count + other.count, kinds | other.kinds};
+    return {count + other.count, kinds | other.kinds, bytes + other.bytes};
   }
 };
 
 template <typename T>
 constexpr Pieces pieces_of(size_t bytes) {
-  Pieces pieces{bytes / kVectorBytes, bytes < kVectorBytes ? 0 : 1U << kind_of<T>(kVectorBytes)};
+  Pieces pieces{bytes / kVectorBytes, bytes < kVectorBytes ? 0 : 1U << kind_of<T>(kVectorBytes),
+                bytes};
   for (size_t left = bytes % kVectorBytes; left > 0;) {
     const size_t width = piece_bytes(left, sizeof(T), kVectorBytes);
     pieces = pieces + Pieces{1, 1U << kind_of<T>(width)};
@@ -201,9 +203,12 @@ uint64_t sweep(const KernelArgs& args, uint64_t from, uint64_t to, uint64_t pass
 // Goes on from the cursor, round and round. Blocks start at multiples of their size whatever the
 // count, so vectors are as aligned as the array; single elements make up the rest.
 __attribute__((noinline, unused)) uint64_t in_order(KernelArgs& args, uint64_t iterations,
-                                                    uint64_t block, Sweep blocks, Sweep singles) {
+                                                    uint64_t block, uint64_t element_bytes,
+                                                    Sweep blocks, Sweep singles) {
   const uint64_t count = args.length;
-  const bool one_sweep = (count & (block - 1)) == 0 || count < block;
+  // Two calls for every pass would outweigh a short array of small elements. So the blocks make all
+  // their passes, and then the tail does, unless it is large enough to matter to the cache.
+  const bool one_sweep = element_bytes <= 128 || (count & (block - 1)) == 0 || count < block;
   uint64_t checksum = 0;
   for (uint64_t left = iterations * kElementsPerIteration; left > 0;) {
     const uint64_t from = args.cursor;
@@ -223,8 +228,8 @@ __attribute__((noinline, unused)) uint64_t in_order(KernelArgs& args, uint64_t i
 template <typename Layout, typename BlockOperation, typename SingleOperation = BlockOperation>
 SPLITLINE_INLINE uint64_t in_order(KernelArgs& args, uint64_t iterations) {
   constexpr size_t kBlock = Layout::block_elements();
-  return in_order(args, iterations, kBlock, sweep<Layout, BlockOperation, kBlock>,
-                  sweep<Layout, SingleOperation, 1>);
+  return in_order(args, iterations, kBlock, Layout::kElement.bytes,
+                  sweep<Layout, BlockOperation, kBlock>, sweep<Layout, SingleOperation, 1>);
 }
 
 template <typename Layout>

@@ -17,3 +17,5 @@ splitline_library(struct_measure
   SOURCES compile.cpp export.cpp measure.cpp subject.cpp summary.cpp writers.cpp
   USES inspect app ${CMAKE_DL_LIBS})
 target_include_directories(struct_measure PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+splitline_test(struct_measure_test SOURCES tests/measure_test.cpp USES struct_measure LABELS native)

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <stdexcept>
+#include <map>
+#include <tuple>
 
 #include "bench/app/request.h"
 #include "bench/findings/struct_advice.h"
@@ -97,7 +98,10 @@ class Measurement {
           points.compare(to_string(pattern), *variant, at, false);
       }
     }
-    if (!subject_.writers.empty()) plan_writers(planner, points, subject_, names);
+    if (subject_.writers.empty()) return;
+    // They always run; `--pattern writers` leaves out the rest.
+    std::ignore = planner.words("pattern", {}, {"writers"});
+    plan_writers(planner, points, subject_, names);
   }
 
   void compile_orders(const Machine& machine) {

@@ -97,6 +97,15 @@ std::vector<layouts::FieldSet> writer_groups(const layouts::StructSpec& spec,
   return groups;
 }
 
+// "low+high" for members that share storage, so that a printed order names them all.
+std::string name_with_parts(const layouts::Field& field) {
+  std::vector<std::string> names{field.name};
+  for (const std::string& part : field.parts) {
+    if (std::find(names.begin(), names.end(), part) == names.end()) names.push_back(part);
+  }
+  return fmt::format("{}", fmt::join(names, "+"));
+}
+
 }  // namespace
 
 layouts::Subject make_subject(const layouts::StructSpec& spec, const std::vector<std::string>& hot,
@@ -125,6 +134,7 @@ layouts::Subject make_subject(const layouts::StructSpec& spec, const std::vector
   }
   for (layouts::Field& field : subject.spec.fields) {
     if (field.leaves.size() > kMostLeaves) field.leaves = layouts::opaque_leaves(field.size);
+    if (!field.parts.empty()) field.name = name_with_parts(field);
   }
   // A slash parts the axes in a point's name.
   std::replace(subject.spec.name.begin(), subject.spec.name.end(), '/', '.');

@@ -33,7 +33,7 @@ std::string summary_heading(const Result& result) {
     const LayoutRecord::Array& array = layout.arrays.front();
     const bool all_hot = std::all_of(array.fields.begin(), array.fields.end(),
                                      [](const LayoutRecord::Field& field) { return field.hot; });
-    text = fmt::format("{}, {} bytes. {} {}", layout.type, array.size,
+    text = fmt::format("{}, {} byte{}. {} {}", layout.type, array.size, array.size == 1 ? "" : "s",
                        all_hot ? "All fields are hot; --hot names those that your loops use."
                                : "Hot: " + field_names(array, true) + ".",
                        text);
@@ -55,7 +55,7 @@ std::string speed_table(const Result& result) {
   std::string names = fmt::format("{:<9}{:>9} {:<4}", "pattern", "count", "");
   std::string sizes = fmt::format("{:<23}", "bytes an element");
   const auto width = [](const LayoutRecord* layout) {
-    return std::max<size_t>(layout->variant.size(), 5) + 1;
+    return std::max<size_t>(layout->variant.size(), 6) + 1;
   };
   for (const LayoutRecord& layout : result.context.layouts) {
     if (layout.variant == "misaligned") continue;
@@ -63,7 +63,7 @@ std::string speed_table(const Result& result) {
     uint64_t size = 0;
     for (const LayoutRecord::Array& array : layout.arrays) size += array.size;
     names += fmt::format("{:>{}}", layout.variant, width(&layout));
-    sizes += fmt::format("{:>{}}", size, width(&layout));
+    sizes += fmt::format(" {:>{}}", size, width(&layout) - 1);
   }
   std::string rows;
   for (const StructTrial& trial : struct_trials(result)) {
