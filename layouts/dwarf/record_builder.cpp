@@ -13,16 +13,6 @@ namespace {
 
 bool is_c_family(Language language) { return language == Language::c || language == Language::cpp; }
 
-bool intersect(const std::vector<size_t>& a, const std::vector<size_t>& b) {
-  return std::find_first_of(a.begin(), a.end(), b.begin(), b.end()) != a.end();
-}
-
-void merge_into(std::vector<size_t>& set, const std::vector<size_t>& more) {
-  set.insert(set.end(), more.begin(), more.end());
-  std::sort(set.begin(), set.end());
-  set.erase(std::unique(set.begin(), set.end()), set.end());
-}
-
 }  // namespace
 
 RecordBuilder::RecordBuilder(Types& types, const Die& named, Language language)
@@ -77,55 +67,6 @@ void RecordBuilder::read_children() {
     }
     if (parts_.size() + base_shapes_.size() + virtual_bases_.size() > kMaxFields) {
       throw TooLarge(fmt::format("a type has more than {} fields", kMaxFields));
-    }
-  }
-}
-
-void RecordBuilder::add_base(const Die& base) {
-  const Shape& shape = types_.shape_of(base.type(), record_.language);
-  complete_ &= shape.complete;
-  pod_ = false;
-  evidence_.holds_classes = true;
-  const bool is_virtual = base.number(DW_AT_virtuality).value_or(0) != 0;
-  Extent extent = shape.as_base;
-  const uint64_t believed = shape.pod && extent.size != 0 ? shape.size : extent.size;
-  std::string name;
-  if (is_virtual || types_.can_ask()) name = types_.index().scopes().qualified_name(base.type());
-  const auto known = types_.ask({Question::size_as_base, name});
-  extent.size = extent.size == 0 ? 0 : known.value_or(believed);
-  if (is_virtual) {
-    dynamic_ = true;
-    inherit_virtual_bases({{name, extent, shape.dynamic && extent.size == die_.pointer_size()}});
-  } else {
-    const uint64_t offset = checked_bytes(base.member_offset().value_or(0));
-    record_.bases.push_back({.offset = offset, .size = extent.size, .align = extent.align});
-    base_shapes_.push_back(&shape);
-    dynamic_ |= shape.dynamic;
-    evidence_.base_align = std::max(evidence_.base_align, extent.align);
-    if (offset == 0) merge_into(empties_, shape.empties);
-    if (extent.size == 0)
-      record_.spec.min_size = std::max(record_.spec.min_size, offset + shape.size);
-    // Whether a base lends its tail padding depends on things that DWARF does not record.
-    const bool open = !known && extent.size != 0 && shape.virtual_bases.empty() && !shape.dynamic;
-    evidence_.starts.resize(3);
-    const std::array ends{extent.size, open ? shape.as_base.size : extent.size,
-                          open ? shape.size : extent.size};
-    for (size_t i = 0; i < ends.size() && extent.size != 0; ++i) {
-      evidence_.starts[i] = std::max(evidence_.starts[i], offset + ends[i]);
-    }
-  }
-  inherit_virtual_bases(shape.virtual_bases);
-}
-
-void RecordBuilder::inherit_virtual_bases(const std::vector<VirtualBase>& bases) {
-  for (const VirtualBase& base : bases) {
-    const auto known =
-        std::find_if(virtual_bases_.begin(), virtual_bases_.end(),
-                     [&](const VirtualBase& each) { return each.name == base.name; });
-    if (known == virtual_bases_.end()) {
-      virtual_bases_.push_back(base);
-    } else {
-      known->shares_vtable |= base.shares_vtable;
     }
   }
 }
@@ -218,62 +159,6 @@ void RecordBuilder::add_variants(const Die& part) {
   }
 }
 
-// A constructor, destructor or copy assignment of the user's makes a class non-POD.
-void RecordBuilder::note_special_member(const Die& function) {
-  if (function.has(DW_AT_artificial) || function.has(DW_AT_defaulted) ||
-      function.has(DW_AT_deleted)) {
-    return;
-  }
-  const auto stem = [](std::string_view name) { return name.substr(0, name.find('<')); };
-  const std::string_view name = stem(function.name());
-  if (name.starts_with('~') || name == stem(die_.name())) pod_ = false;
-}
-
-void RecordBuilder::arrange_bases() {
-  const uint64_t pointer = die_.pointer_size();
-  const bool inherits_vtable = std::any_of(base_shapes_.begin(), base_shapes_.end(),
-                                           [](const Shape* base) { return base->dynamic; });
-  if (dynamic_ && !inherits_vtable && record_.vtable_pointers.empty()) {
-    record_.vtable_pointers.push_back({.size = pointer, .align = pointer});
-    const auto primary = std::find_if(
-        virtual_bases_.begin(), virtual_bases_.end(),
-        [](const VirtualBase& base) { return base.only_vtable && !base.shares_vtable; });
-    if (primary != virtual_bases_.end()) primary->shares_vtable = true;
-  }
-  if (evidence_.starts.empty()) evidence_.starts = {0};
-  for (const Placed& vtable : record_.vtable_pointers) {
-    evidence_.base_align = std::max(evidence_.base_align, pointer);
-    for (uint64_t& start : evidence_.starts) start = std::max(start, vtable.end());
-  }
-  for (const VirtualBase& base : virtual_bases_) {
-    if (base.extent.size != 0 && !base.shares_vtable)
-      record_.spec.virtual_bases.push_back(base.extent);
-  }
-}
-
-// DWARF does not record [[no_unique_address]]; it shows where a member overlaps another.
-void RecordBuilder::mark_overlaps() {
-  const std::vector<size_t> base_empties = empties_;
-  uint64_t end = *std::min_element(evidence_.starts.begin(), evidence_.starts.end());
-  for (size_t i = 0; i < parts_.size(); ++i) {
-    const Shape& shape = *parts_[i].shape;
-    const Placed& place = record_.members[i].place;
-    Field& field = record_.spec.fields[i];
-    const bool empty = shape.is_class && shape.as_base.size == 0 && shape.size != 0;
-    bool overlaps = empty && place.offset < end;
-    for (size_t later = i + 1; shape.is_class && later < parts_.size(); ++later) {
-      const Shape& next = *parts_[later].shape;
-      if (next.is_class && next.as_base.size == 0) continue;
-      overlaps |= record_.members[later].place.offset < place.end();
-      break;
-    }
-    if (overlaps) field.data_size = shape.as_base.size;
-    field.avoids_start = intersect(shape.empties, overlaps && empty ? empties_ : base_empties);
-    if (place.offset == 0) merge_into(empties_, shape.empties);
-    end = std::max(end, overlaps ? (empty ? 0 : place.offset + shape.as_base.size) : place.end());
-  }
-}
-
 void RecordBuilder::pin_fields() {
   for (size_t i = 0; i < parts_.size(); ++i) {
     Field& field = record_.spec.fields[i];
@@ -359,60 +244,6 @@ void RecordBuilder::guess_without_model() {
                       : "the type of a member or base is only declared in this file; give the "
                         "source, or build with -fstandalone-debug (clang) or "
                         "-femit-class-debug-always (gcc)";
-}
-
-Shape RecordBuilder::shape() const {
-  Shape shape{.size = record_.size,
-              .align = record_.align,
-              .align_is_certain =
-                  std::count(record_.inferred.begin(), record_.inferred.end(), "align") == 0,
-              .is_class = record_.language == Language::cpp,
-              .pod = pod_,
-              .dynamic = dynamic_,
-              .as_base = {record_.spec.start, record_.align},
-              .virtual_bases = virtual_bases_,
-              .empties = empties_};
-  bool opaque = record_.kind == RecordKind::union_type || record_.kind == RecordKind::enum_type ||
-                !complete_ || !virtual_bases_.empty();
-  for (const Placed& vtable : record_.vtable_pointers) {
-    append_leaves(shape.leaves, opaque_leaves(vtable.size), vtable.offset);
-  }
-  for (size_t i = 0; i < base_shapes_.size(); ++i) {
-    append_leaves(shape.leaves, base_shapes_[i]->leaves, record_.bases[i].offset);
-  }
-  uint64_t own_align = std::max(record_.spec.min_align, evidence_.base_align);
-  for (size_t i = 0; i < parts_.size(); ++i) {
-    const Placed& place = record_.members[i].place;
-    const Field& field = record_.spec.fields[i];
-    const Shape& part = *parts_[i].shape;
-    if (field.data_size != 0) {
-      const uint64_t end = field.data_size ? place.offset + *field.data_size : place.end();
-      shape.as_base.size = std::max(shape.as_base.size, end);
-    }
-    own_align = std::max(own_align, field.align);
-    opaque |= field.bits != 0 || shape.leaves.size() > kMaxLeaves;
-    if (!opaque) append_leaves(shape.leaves, part.leaves, place.offset);
-    if (part.pointer_bytes != 0) shape.pointer_bytes = place.offset + part.pointer_bytes;
-    shape.open_ended = part.open_ended;
-    shape.ends_in_one = part.ends_in_one;
-  }
-  if (opaque || shape.leaves.size() > kMaxLeaves) shape.leaves = opaque_leaves(shape.size);
-  if (!virtual_bases_.empty()) shape.as_base.align = std::min(own_align, record_.align);
-  // Members that DWARF omits, or whose size it omits, still take room.
-  if (!complete_ || (shape.as_base.size == 0 && shape.size > shape.align && base_shapes_.empty())) {
-    shape.as_base.size = shape.size;
-  }
-  if (shape.is_class && shape.as_base.size == 0) {
-    merge_into(shape.empties, {std::hash<std::string_view>()(die_.name())});
-  }
-  if (record_.language == Language::go) {
-    const Layout narrow = lay_out_narrow(record_.spec);
-    shape.narrow = {narrow.size, std::max(narrow.align, evidence_.declared_align)};
-    for (size_t i = 0; i < parts_.size(); ++i) {
-      shape.wide_numbers |= shifted_wide_numbers(parts_[i].shape->wide_numbers, narrow.offsets[i]);
-    }
-  }
-  return shape;
 }
 
 }  // namespace splitline::layouts

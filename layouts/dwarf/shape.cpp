@@ -1,5 +1,6 @@
 #include "layouts/dwarf/shape.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "layouts/dwarf/limits.h"
@@ -28,6 +29,12 @@ void append_leaves(std::vector<Leaf>& leaves, const std::vector<Leaf>& part, uin
       leaves.push_back(leaf);
     }
   }
+}
+
+void merge_into(std::vector<size_t>& set, const std::vector<size_t>& more) {
+  set.insert(set.end(), more.begin(), more.end());
+  std::sort(set.begin(), set.end());
+  set.erase(std::unique(set.begin(), set.end()), set.end());
 }
 
 uint8_t shifted_wide_numbers(uint8_t wide_numbers, uint64_t offset) {

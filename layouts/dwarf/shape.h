@@ -45,6 +45,9 @@ std::vector<Leaf> opaque_leaves(uint64_t size);
 // Adds `part`, `offset` bytes in, joining runs that touch.
 void append_leaves(std::vector<Leaf>& leaves, const std::vector<Leaf>& part, uint64_t offset);
 
+// The union of two sets of `empties`.
+void merge_into(std::vector<size_t>& set, const std::vector<size_t>& more);
+
 Shape array_of(const Shape& element, uint64_t count);
 
 // The bit set `wide_numbers` of a part that lies `offset` bytes in.
