@@ -44,8 +44,11 @@ std::string Scopes::qualified_name(const Die& die) {
     if (after == children.begin()) break;
     scope = *(after - 1);
     if (scope.id() == die.id()) break;
-    const bool declared_elsewhere = scope.is_record() && scope.has(DW_AT_specification);
-    prefix = declared_elsewhere ? qualified_name(scope) + "::" : prefix + scope_label(scope);
+    if (scope.is_record() && scope.has(DW_AT_specification)) {
+      prefix = qualified_name(scope) + "::";
+    } else {
+      prefix += scope_label(scope);
+    }
   }
   return prefix + std::string(die.name());
 }
