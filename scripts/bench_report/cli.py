@@ -3,6 +3,7 @@
 import argparse
 import fnmatch
 import gc
+import io
 import math
 import signal
 import sys
@@ -150,6 +151,8 @@ def _run(options: argparse.Namespace) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     parser = _parser()
     options = parser.parse_intermixed_args(arguments)
     if options.out is None and not options.list_figures:

@@ -84,7 +84,7 @@ def _parse(data: bytes) -> Any:
     except json.JSONDecodeError as error:
         text = error.doc.strip()
         if not text.startswith("{"):
-            raise BadInput("not JSON; give the JSON result of bench_all, not its CSV") from None
+            raise BadInput(f"not a JSON result: it starts with {text[:24]!r}") from None
         where = f"line {error.lineno}, column {error.colno}"
         if text.count("{") > text.count("}"):
             raise BadInput(f"truncated: the JSON breaks off at {where}; copy it again") from None
@@ -265,7 +265,7 @@ def _run(document: Json, file: str) -> Run:
     details["arguments"] = " ".join(_each(own, "arguments", _text))
     details["num_cpus"] = str(context.get("num_cpus", ""))
     return Run(
-        label=_text(own.get("label", "").strip() or own["cpu"] or file),
+        label=_text(own.get("label", "")).strip() or _text(own["cpu"] or file),
         file=_text(file),
         date=_text(context.get("date", "")),
         arch=_text(own["arch"]),

@@ -92,19 +92,30 @@ def settings(runs: list[Run]) -> Table:
     )
 
 
+def _notes(runs: list[Run], notes_of: Callable[[Run], list[str]]) -> list[str]:
+    """Each note once, under the names of the runs that it is true of."""
+    notes = group(((run, note) for run in runs for note in notes_of(run)), lambda pair: pair[1])
+    if len(runs) == 1:
+        return list(notes)
+    return [f"{words.listing(run.label for run, _ in own)}: {note}" for note, own in notes.items()]
+
+
 def cautions(runs: list[Run]) -> list[str]:
     """What a reader must know before trusting any number."""
-    notes = []
-    for run in runs:
-        own = list(run.warnings)
-        if not run.complete:
-            own.insert(0, "The run was interrupted. This report shows what it had measured.")
-        if not run.optimised:
-            own.insert(0, "The program was built without optimisation, so its times mean nothing.")
-        if run.emulated:
-            own.insert(0, "This run was emulated, so its times say nothing about any hardware.")
-        notes += [f"{run.label}: {note}" if len(runs) > 1 else note for note in own]
-    return notes
+
+    def faults(run: Run) -> list[str]:
+        notes = {
+            "This run was emulated, so its times say nothing about any hardware.": run.emulated,
+            "It was built without optimisation, so its times mean nothing.": not run.optimised,
+            "The run was interrupted. This report shows what it had measured.": not run.complete,
+        }
+        return [note for note, applies in notes.items() if applies]
+
+    return _notes(runs, faults)
+
+
+def warnings(runs: list[Run]) -> list[str]:
+    return _notes(runs, lambda run: run.warnings)
 
 
 def skipped(runs: list[Run]) -> Table:
@@ -230,7 +241,7 @@ def changes(runs: list[Run], rows: list[Change]) -> Table:
             Cell(row.verdict, "", row.verdict),
         ]
 
-    header = ["Finding", runs[0].label, runs[1].label, "Change", "Verdict"]
+    header = ["Finding", "Verdict", "Change", *(f"Ratio: {run.label}" for run in runs)]
     return Table("", header, list(map(cells, rows)))
 
 

@@ -1,4 +1,5 @@
 import csv
+import os
 import re
 import struct
 import subprocess
@@ -79,6 +80,12 @@ def test_help_and_errors_do_not_load_matplotlib(arguments):
     imports = subprocess.run(command, cwd=SCRIPTS, capture_output=True, text=True).stderr
     assert "bench_report.cli" in imports
     assert not re.search("matplotlib|numpy|jinja2", imports)
+
+
+def test_titles_can_be_listed_in_an_ascii_locale(small):
+    command = [sys.executable, "-m", "bench_report", small, "--list-figures"]
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert b"5.00?" in subprocess.check_output(command, cwd=SCRIPTS, env=environment)
 
 
 def test_the_version_is_the_projects():

@@ -47,6 +47,12 @@ def test_a_comparison_says_what_only_one_side_has(runs_of):
         assert part in arm
 
 
+def test_a_warning_is_given_once_with_the_runs_that_have_it(runs_of):
+    first = Builder(X86).result(label="a", warnings=["Noisy.", "No counters."])
+    runs = runs_of(first, Builder(ARM).result(label="b", warnings=["Noisy."]))
+    assert summary.warnings(runs) == ["a and b: Noisy.", "a: No counters."]
+
+
 def test_claims_stand_machine_by_machine(pair):
     text = markdown.render(read_runs(pair), None)
     assert "| 1. Made-up rule 1. | holds only when it splits a line | does not hold |" in text

@@ -71,7 +71,7 @@ GOOD = json.dumps(small()).encode()
         (b" \n", "empty"),
         (GOOD[:2000], "truncated"),
         (gzip.compress(GOOD)[:500], "gzip data is truncated"),
-        (b"name,iterations\n", "not its CSV"),
+        (b"name,iterations\n", "starts with 'name,iterations'"),
         (b"\x7fELF\xff\xfe\xfd", "not JSON"),
         (b'{"context": {"num_cpus": 2}, "benchmarks": []}', "no context.splitline"),
         (b"[1, 2]", "not a splitline result"),

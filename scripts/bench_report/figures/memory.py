@@ -16,6 +16,7 @@ from bench_report.figures.common import (
     in_level,
     line_plot,
     metric_name,
+    read,
     read_all,
     read_ratio,
     representative,
@@ -129,7 +130,7 @@ def _latency_causes(experiment: str, points: Points, comparing: bool) -> Iterato
         largest: dict[Run, Reading] = {
             r.run: r for r in sorted(misses, key=lambda r: (r.run.index, r.point.number("size")))
         }
-        cycles = by_run(r._replace(estimate=r.point.metrics["cycles"]) for r in largest.values())
+        cycles = by_run(read(r.run, r.point, "cycles") for r in largest.values())
         missed = words.span((r.estimate.value for r in largest.values()), words.number)
         title = (
             f"At the largest size an aligned hop misses the last cache {missed} times and takes  "
