@@ -97,7 +97,7 @@ void add_measure_flags(CLI::App& app, MeasureOptions& options) {
 
 }  // namespace
 
-int main(int argc, char** argv) try {
+int main(int argc, char** argv) try {  // NOLINT(bugprone-exception-escape)
   InputOptions input;
   char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
   if (dashes != argv + argc) input.flags.assign(dashes + 1, argv + argc);
