@@ -234,12 +234,8 @@ def changes(runs: list[Run], rows: list[Change]) -> Table:
             detail = words.joined(words.spaced(row.what), words.interval(row.factor, _percent))
             factor = Cell(_percent(row.factor.value), detail)
         pair = _ratio(runs[0], row.before), _ratio(runs[1], row.after)
-        return [
-            Cell(row.subject),
-            *pair,
-            factor,
-            Cell(row.verdict, "", row.verdict),
-        ]
+        verdict = Cell(row.verdict, "", row.verdict)
+        return [Cell(row.subject), verdict, factor, *(cell._replace(tone="") for cell in pair)]
 
     header = ["Finding", "Verdict", "Change", *(f"Ratio: {run.label}" for run in runs)]
     return Table("", header, list(map(cells, rows)))

@@ -72,6 +72,18 @@ def test_a_change_must_exceed_the_noise(runs_of, page_split, tolerance, expected
     assert verdict(runs_of, offsets(page_split=page_split), tolerance) == expected
 
 
+def test_each_cell_of_a_change_stands_under_its_heading(runs_of):
+    runs = runs_of(offsets().result(label="a"), offsets(page_split=36).result(label="b"))
+    table = summary.changes(runs, changes(*runs))
+    assert dict(zip(table.header, (cell.text for cell in table.rows[0]), strict=True)) == {
+        "Finding": "8-byte store across a page",
+        "Verdict": "slower",
+        "Change": "+50%",
+        "Ratio: a": "24.0×",
+        "Ratio: b": "36.0×",
+    }
+
+
 def test_a_slowdown_of_both_points_is_a_regression(runs_of):
     after = offsets()
     for name in (SPLIT, ALIGNED):
