@@ -35,7 +35,7 @@ void add_twin(std::vector<Point>& points) {
   points.push_back(std::move(twin));
 }
 
-std::vector<Pair> pairs_of(const Plan& plan) {
+std::vector<Pair> pairs_of(const Plan& plan, std::vector<Subject>& subjects) {
   std::unordered_map<std::string_view, size_t> wanted;
   constexpr size_t kAbsent = SIZE_MAX;
   for (const Comparison& comparison : plan.comparisons) {
@@ -48,7 +48,9 @@ std::vector<Pair> pairs_of(const Plan& plan) {
   std::vector<Pair> pairs;
   for (const Comparison& comparison : plan.comparisons) {
     const Pair pair{wanted[comparison.baseline], wanted[comparison.candidate]};
-    if (pair.first != kAbsent && pair.second != kAbsent) pairs.push_back(pair);
+    if (pair.first == kAbsent || pair.second == kAbsent) continue;
+ pairs.push_back(pair);
+ subjects[pair.second].headline |= comparison.headline;
   }
   return pairs;
 }
@@ -147,7 +149,7 @@ void measure_plan(Plan& plan, Effort effort, const RunOptions& options,
       options.engine == "google"
           ? sample_with_google(subjects, options.google_flags, options.seed, stopwatch,
                                surroundings)
-          : sample_in_rounds(subjects, pairs_of(plan),
+          : sample_in_rounds(subjects, pairs_of(plan, subjects),
                              schedule_for(effort, options.seed, options.least_rounds), clock,
                              stopwatch, surroundings);
 

@@ -113,11 +113,9 @@ void compare_streams(Planner& planner, const Transfer& transfer) {
     };
     const std::string subject =
         fmt::format("In {} ({}), {}", typical.level, text::bytes(typical.size), transfer.doing);
-    const bool memory = typical.level == "DRAM";
     planner.compare({fmt::format("{}_misaligned_{}", transfer.id, typical.level),
-                     fmt::format("{} misaligned {}-byte vectors", subject, width), name(0, "plain"),
-                     name(1, "plain"), memory && transfer.family == Family::Read});
-    if (!memory) continue;
+                     fmt::format("{} misaligned {}-byte vectors", subject, width), name(0, "plain"), name(1, "plain")});
+    if (typical.level != "DRAM") continue;
     planner.compare({fmt::format("{}_remote_node", transfer.id), subject + " on another NUMA node",
                      name(0, "plain"), name(0, "plain", Pool::Remote)});
     const uint64_t streaming = planner.machine().arch == "x86_64" ? width : 2 * width;

@@ -95,7 +95,7 @@ void compare_splits(Planner& planner, const Series& series) {
   if (width < machine.line_bytes) {
     compare("inside_line", " one byte off alignment, inside a line,", 1, family == Family::Load);
   }
-  compare("line_split", " that splits a line", machine.line_bytes - 4, true);
+  compare("line_split", " that splits a line", machine.line_bytes - 4, family != Family::Latency);
   compare("page_split", " that splits a page", machine.page_bytes - 4, family == Family::Store);
 }
 

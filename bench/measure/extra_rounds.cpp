@@ -8,7 +8,8 @@ namespace splitline {
 namespace {
 
 // A comparison becomes a finding, which is worth this many plain points.
-constexpr double kComparisonWorth = 8;
+constexpr double kComparisonWorth = 4;
+constexpr double kHeadlineWorth = 200;
 
 struct Need {
   double price;
@@ -44,7 +45,8 @@ std::vector<Need> needs_of(const std::vector<Subject>& subjects,
     const bool wide = lone_points && versus.ratio.relative_half_width() >
                                          stable_half_width(subjects[candidate].unit);
     if (wide || versus.verdict == Verdict::Inconclusive) {
-      needs.push_back({subjects[candidate].spent_ns / kComparisonWorth, {baseline, candidate}});
+      const double worth = subjects[candidate].headline ? kHeadlineWorth : kComparisonWorth;
+ needs.push_back({subjects[candidate].spent_ns / worth, {baseline, candidate}});
     }
   }
   return needs;

@@ -29,6 +29,7 @@ struct Subject {
   Unit unit = Unit::Cycles;
   std::optional<size_t> baseline;
   std::optional<size_t> correction;
+ bool headline = false;  // the candidate of a leading finding
 
   std::vector<Sample> samples;
   uint64_t iterations = 0;  // N; 0 until the first visit finds it

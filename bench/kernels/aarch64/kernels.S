@@ -139,7 +139,7 @@
 
 .macro forward_loop store_width, load_width, loaded
   begin_loop
-  .rept 16
+  .rept 24
     access st, \store_width, 4, 0, [x2]
     access ld, \load_width, 4, 0, [\loaded]
     .if \store_width > 8 && \load_width <= 8
@@ -162,7 +162,7 @@
 2:
   forward_loop \store_width, \load_width, x2
 3:
-  end_kernel FORWARD, PLAIN, \store_width, 16, \load_width
+  end_kernel FORWARD, PLAIN, \store_width, 24, \load_width
 .endm
 
 .macro indexed way, width, r, s, base

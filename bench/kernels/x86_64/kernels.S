@@ -168,7 +168,7 @@
 
 .macro forward_loop store_width, load_width, loaded
   begin_loop
-  .rept 16
+  .rept 24
     store \store_width, (%r8)
     load \load_width, (\loaded)
     .if \store_width > 8 && \load_width <= 8
@@ -195,7 +195,7 @@
 2:
   forward_loop \store_width, \load_width, %r8
 3:
-  end FORWARD, PLAIN, \store_width, 16, \load_width
+  end FORWARD, PLAIN, \store_width, 24, \load_width
 .endm
 
 // %r10 walks `first` and %r11 `second`. The wrap is a conditional move, so that no branch is
