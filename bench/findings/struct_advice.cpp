@@ -117,8 +117,7 @@ const Contender& advise(const StructTrial& trial, const std::vector<Contender>& 
 // By level, which means the same on every machine, unless several counts share it.
 std::string advice_id(const PointResult& declared, const std::vector<StructTrial>& trials) {
   const std::string pattern = axis_word(declared.axes, "pattern");
-  const std::string id =
-      fmt::format("struct_{}_{}_best", axis_word(declared.axes, "type"), pattern);
+  std::string id = fmt::format("struct_{}_{}_best", axis_word(declared.axes, "type"), pattern);
   if (pattern == "writers") return id;
   const auto alike = std::count_if(trials.begin(), trials.end(), [&](const StructTrial& trial) {
     return trial.declared->level == declared.level &&

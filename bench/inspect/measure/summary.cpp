@@ -46,7 +46,8 @@ std::string speed_cell(const PointResult& declared, const PointResult& point) {
   const char* mark = versus.verdict == Verdict::Same           ? "="
                      : versus.verdict == Verdict::Inconclusive ? "?"
                                                                : " ";
-  return fmt::format("{:.2f}{}", 1 / versus.ratio.value, mark);
+  const double speed_up = 1 / versus.ratio.value;
+  return fmt::format("{:.{}f}{}", speed_up, speed_up < 9.995 ? 2 : speed_up < 99.95 ? 1 : 0, mark);
 }
 
 // A row for each trial and a column for each variant.
@@ -55,7 +56,7 @@ std::string speed_table(const Result& result) {
   std::string names = fmt::format("{:<9}{:>9} {:<4}", "pattern", "count", "");
   std::string sizes = fmt::format("{:<23}", "bytes an element");
   const auto width = [](const LayoutRecord* layout) {
-    return std::max<size_t>(layout->variant.size(), 6) + 1;
+    return std::max<size_t>(layout->variant.size(), 5) + 1;
   };
   for (const LayoutRecord& layout : result.context.layouts) {
     if (layout.variant == "misaligned") continue;
