@@ -17,8 +17,10 @@ constexpr std::array<std::string_view, 9> kByDisruption{"reordered",   "hot_firs
                                                         "packed",      "hot_cold",  "soa"};
 constexpr size_t kSingleArrayVariants = 7;
 
-// A variant this close to the fastest wins if it changes the program less.
+// A variant this close to the fastest wins if it changes the program less: the second bound holds
+// where the run cannot tell the two apart.
 constexpr double kNearEnough = 1.05;
+constexpr double kNearEnoughInNoise = 1.2;
 
 struct Contender {
   const PointResult* point;
@@ -66,7 +68,10 @@ const Contender* winner(const std::vector<Contender>& contenders) {
   const Contender* best = lowest(contenders, is_faster);
   if (best == nullptr) return nullptr;
   return &*std::find_if(contenders.begin(), contenders.end(), [&](const Contender& one) {
-    return is_faster(one) && one.versus.ratio.value <= kNearEnough * best->versus.ratio.value;
+    const bool told_apart = compare(*best->point, *one.point).verdict == Verdict::Slower;
+    return is_faster(one) &&
+           one.versus.ratio.value <=
+               (told_apart ? kNearEnough : kNearEnoughInNoise) * best->versus.ratio.value;
   });
 }
 

@@ -47,6 +47,10 @@ TEST(StructAdvice, NamesTheFastestAndTheBestSingleStruct) {
 TEST(StructAdvice, PrefersTheSmallerChangeWhenItIsNearlyAsFast) {
   EXPECT_THAT(advice_on(struct_run({{"soa", 5}, {"reordered", 5.2}, {"misaligned", 1}})).candidate,
               testing::EndsWith("variant:reordered"));
+  EXPECT_THAT(advice_on(struct_run({{"soa", 5}, {"reordered", 5.6}})).candidate,
+              testing::EndsWith("variant:soa"));
+  EXPECT_THAT(advice_on(struct_run({{"soa", 5}, {"reordered", 5.6, 0.2}})).candidate,
+              testing::EndsWith("variant:reordered"));
 }
 
 TEST(StructAdvice, KeepsTheDeclaredLayoutWhenNothingBeatsIt) {
