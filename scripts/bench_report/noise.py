@@ -6,7 +6,8 @@ from typing import NamedTuple
 from bench_report.result import Estimate, Finding, Point, Run
 
 # An interval covers only what varied within its run. Between runs the clock, the physical pages and
-# the neighbours change too, and far more so beyond the core's own caches.
+# the neighbours change too, and far more so beyond the core's own caches. The models of Go call
+# and allocate, so they also depend on where the code and the heap happen to lie.
 CORE_TOLERANCE = 0.05
 MEMORY_TOLERANCE = 0.25
 # A host moves a guest's CPUs among its cores, and lets other guests fill the last cache.
@@ -31,7 +32,9 @@ def tolerance(*sides: tuple[Run, Finding]) -> Tolerance:
     alike, apart = CORE_TOLERANCE, 0.0
     for run, finding in sides:
         points = [run.points[n] for n in (finding.baseline, finding.candidate) if n in run.points]
-        if not points or any(point.unit != "cycles" for point in points):
+        if not points or any(
+            point.unit != "cycles" or "model_of" in point.tags for point in points
+        ):
             alike = max(alike, MEMORY_TOLERANCE)
         if run.noise_floor:
             alike = max(alike, *(abs(end - 1) for end in run.noise_floor.ends))
