@@ -40,6 +40,8 @@ def tolerance(*sides: tuple[Run, Finding]) -> Tolerance:
             alike = max(alike, *(abs(end - 1) for end in run.noise_floor.ends))
         if any(_at_the_hosts_mercy(run, point) for point in points):
             apart = GUEST_TOLERANCE
+        if run.state_of(finding) != "stable":
+            apart = max(apart, MEMORY_TOLERANCE)
     return Tolerance(alike, max(alike, apart))
 
 

@@ -98,6 +98,13 @@ def test_a_faster_baseline_is_no_regression(runs_of):
     assert verdict(runs_of, after) == "faster"
 
 
+@pytest.mark.parametrize(("page_split", "expected"), [(28, "inconclusive"), (36, "slower")])
+def test_an_unstable_point_needs_a_larger_change(runs_of, page_split, expected):
+    after = offsets(page_split=page_split)
+    after.points[SPLIT].update(stable=False)
+    assert verdict(runs_of, after) == expected
+
+
 def test_a_disturbed_point_decides_nothing(runs_of):
     after = offsets(page_split=48)
     after.points[SPLIT].update(stable=False, disturbed=True)
