@@ -49,8 +49,8 @@ std::vector<Pair> pairs_of(const Plan& plan, std::vector<Subject>& subjects) {
   for (const Comparison& comparison : plan.comparisons) {
     const Pair pair{wanted[comparison.baseline], wanted[comparison.candidate]};
     if (pair.first == kAbsent || pair.second == kAbsent) continue;
- pairs.push_back(pair);
- subjects[pair.second].headline |= comparison.headline;
+    pairs.push_back(pair);
+    subjects[pair.second].headline |= comparison.headline;
   }
   return pairs;
 }
@@ -154,9 +154,13 @@ void measure_plan(Plan& plan, Effort effort, const RunOptions& options,
                              stopwatch, surroundings);
 
   summarise(subjects, result);
-  if (machine.caches.empty() && machine.emulator.empty()) {
-    machine.caches = caches_from_curve(result);
-    context.caches_measured = !machine.caches.empty();
+  if (machine.may_hide_cache() && machine.emulator.empty()) {
+    const std::vector<Cache> found = caches_from_curve(result);
+    for (size_t level = machine.caches.size(); level < found.size(); ++level) {
+      if (level > 0 && found[level].bytes <= machine.caches.back().bytes) break;
+      machine.caches.push_back(found[level]);
+      context.caches_measured = true;
+    }
     remodel(subjects, machine);
     summarise(subjects, result);
   }

@@ -91,11 +91,14 @@ void fill_stream(Point& point, const Stream& stream, const Machine& machine) {
 }
 
 std::vector<uint64_t> stream_sizes(const Planner& planner, uint64_t threads) {
-  // Threads on several last caches have them all.
+  // Threads on several caches have them all.
   const Machine& machine = planner.machine();
-  const uint64_t cores_on_cache = (machine.neighbours.size() + 1) / (machine.siblings.size() + 1);
-  const uint64_t caches = (threads - 1) / std::max<uint64_t>(cores_on_cache, 1) + 1;
-  const uint64_t last = beyond_the_caches(planner) * std::min<uint64_t>(caches, 1024);
+  uint64_t cached = machine.last_cache_bytes();
+  for (const Cache& cache : machine.caches) {
+    const uint64_t team = std::min<uint64_t>(threads, machine.cpu_count);
+    cached = std::max(cached, cache.bytes * ((team - 1) / machine.cores_on(cache) + 1));
+  }
+  const uint64_t last = beyond(planner, cached);
   std::vector<uint64_t> sizes = grid(16 << 10, last);
   if (planner.effort() != Effort::Thorough) {
     std::erase_if(sizes,
@@ -114,7 +117,8 @@ void compare_streams(Planner& planner, const Transfer& transfer) {
     const std::string subject =
         fmt::format("In {} ({}), {}", typical.level, text::bytes(typical.size), transfer.doing);
     planner.compare({fmt::format("{}_misaligned_{}", transfer.id, typical.level),
-                     fmt::format("{} misaligned {}-byte vectors", subject, width), name(0, "plain"), name(1, "plain")});
+                     fmt::format("{} misaligned {}-byte vectors", subject, width), name(0, "plain"),
+                     name(1, "plain")});
     if (typical.level != "DRAM") continue;
     planner.compare({fmt::format("{}_remote_node", transfer.id), subject + " on another NUMA node",
                      name(0, "plain"), name(0, "plain", Pool::Remote)});
@@ -144,7 +148,9 @@ void plan_streams(Planner& planner, const Transfer& transfer) {
   if (transfer.family != Family::Read) kinds.emplace_back("non_temporal");
   const std::vector<Form> all_forms =
       forms(planner, transfer.family, {8, machine.isa.vector_bytes}, kinds, true);
-  const uint64_t all_cores = quick ? 1 : std::max<uint64_t>(machine.cores.size(), 1);
+  // A pool is on one NUMA node, so the cores of that node are all for whom it is local.
+  const uint64_t all_cores =
+      quick ? 1 : std::max<uint64_t>(machine.cores.size() - machine.remote_cores, 1);
   for (const Memory& memory : memories(planner, false, !quick)) {
     for (const uint64_t threads : planner.numbers("threads", {1, all_cores})) {
       for (const Form& form : all_forms) {

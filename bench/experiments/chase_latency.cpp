@@ -17,7 +17,7 @@ void plan_chase_latency(Planner& planner) {
   const Machine& machine = planner.machine();
   const uint64_t line = machine.line_bytes;
   std::vector<uint64_t> sizes =
-      grid(2 << 10, beyond_the_caches(planner), planner.by_effort(1U, 2U, 4U));
+      grid(2 << 10, beyond(planner, machine.last_cache_bytes()), planner.by_effort(1U, 2U, 4U));
   // Past the last cache a point is dear and the curve has no more edges.
   std::erase_if(sizes, [&](uint64_t size) {
     return planner.effort() != Effort::Thorough && size > 2 * machine.last_cache_bytes() &&

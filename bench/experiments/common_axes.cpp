@@ -107,10 +107,8 @@ std::string add_vector_round_trip(Planner& planner) {
   });
 }
 
-uint64_t beyond_the_caches(const Planner& planner) {
-  const uint64_t last_cache = planner.machine().last_cache_bytes();
-  // A cache that the system does not report may lie beyond a small last one.
-  return std::bit_ceil(std::max<uint64_t>(last_cache * planner.by_effort(3, 6, 24), 64 << 20));
+uint64_t beyond(const Planner& planner, uint64_t cached_bytes) {
+  return std::bit_ceil(std::max<uint64_t>(cached_bytes * planner.by_effort(3, 6, 24), 64 << 20));
 }
 
 std::vector<LevelSize> typical_sizes(const Machine& machine, std::vector<uint64_t> sizes) {

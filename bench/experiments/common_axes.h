@@ -50,8 +50,8 @@ void use_kernel(Point& point, const kernels::Entry& kernel);
 // from a chain that needs one such move to close.
 std::string add_vector_round_trip(Planner& planner);
 
-// Where a sweep of sizes ends: several times the last cache.
-uint64_t beyond_the_caches(const Planner& planner);
+// Where a sweep of sizes ends: several times what the caches hold.
+uint64_t beyond(const Planner& planner, uint64_t cached_bytes);
 
 struct LevelSize {
   std::string level;

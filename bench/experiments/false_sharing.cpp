@@ -45,6 +45,7 @@ std::string why_not(const Sharers& sharers, uint64_t distance, const Planner& pl
   if (!cpus_of(sharers, machine)) {
     return sharers.placement == "nearest" ? too_few_cores(machine) : "no allowed CPU is so placed";
   }
+  if (distance == 0) return "each thread needs a word of its own";
   return distance % 8 == 0 ? "" : "each thread's word must be aligned, so at a multiple of 8 bytes";
 }
 

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "bench/experiments/planner.h"
+#include "bench/machine/buffer.h"
 #include "bench/text/text.h"
 
 namespace splitline {
@@ -45,11 +46,18 @@ void refuse_unknown_words(const Plan& plan, const Request& request) {
 }
 
 // A value that the user asked for must be measured somewhere.
-void refuse_values_always_skipped(const Plan& plan, const Request& request) {
+void refuse_values_always_skipped(const std::vector<const Experiment*>& selected, const Plan& plan,
+                                  const Request& request) {
   for (const auto& [axis, values] : request.axes) {
+    std::set<std::string> takers;
+    for (const Experiment* experiment : selected) {
+      if (has_axis(*experiment, axis)) takers.insert(experiment->name);
+    }
     std::set<std::string> measured;
     for (const Point& point : plan.points) {
-      if (!point.hidden) measured.insert(axis_word(point.axes, axis));
+      // A number that is left out of a name is 0.
+      if (!point.hidden && takers.contains(point.experiment))
+        measured.insert(axis_word(point.axes, axis, "0"));
     }
     for (size_t i = 0; i < plan.skipped_axes.size(); ++i) {
       const std::string value = axis_word(plan.skipped_axes[i], axis);
@@ -71,18 +79,16 @@ void fit_budget(Plan& plan, const Machine& machine, const Request& request) {
   std::set<std::string> dropped;
   for (const Point* point : by_size) {
     std::array<uint64_t, kPoolCount> grown = pools;
-    grown.at(static_cast<size_t>(point->pool)) = point->memory_bytes;
+    const uint64_t bytes = round_up(point->memory_bytes, page_bytes_of(point->pool, machine));
+    grown.at(static_cast<size_t>(point->pool)) = bytes;
     const uint64_t total = std::accumulate(grown.begin(), grown.end(), uint64_t{0});
-    if (point->memory_bytes <= machine.memory_budget && total <= machine.memory_budget) {
+    if (bytes <= machine.memory_budget && total <= machine.memory_budget) {
       pools = grown;
       continue;
     }
     const std::string reason = fmt::format(
-        "it needs {}{}, over the memory budget of {}, which --max-memory sets",
-        text::bytes(point->memory_bytes),
-        total > point->memory_bytes
-            ? fmt::format(" beside {} for other points", text::bytes(total - point->memory_bytes))
-            : "",
+        "it needs {}{}, over the memory budget of {}, which --max-memory sets", text::bytes(bytes),
+        total > bytes ? fmt::format(" beside {} for other points", text::bytes(total - bytes)) : "",
         text::bytes(machine.memory_budget));
     const bool asked = std::any_of(point->axes.begin(), point->axes.end(), [&](const Axis& axis) {
       return (axis.name == "size" || axis.name == "count" || axis.name == "stride" ||
@@ -129,7 +135,7 @@ Plan make_plan(const std::vector<Experiment>& experiments, const Machine& machin
     }
   }
   refuse_unknown_words(plan, request);
-  refuse_values_always_skipped(plan, request);
+  refuse_values_always_skipped(selected, plan, request);
   fit_budget(plan, machine, request);
   if (!any_shown(plan.points)) {
     if (!plan.skipped.empty()) {

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "bench/experiments/common_axes.h"
-#include "bench/findings/inside_line.h"
+#include "bench/findings/offset_costs.h"
 
 namespace splitline {
 namespace {
@@ -144,8 +144,10 @@ Experiment offset_experiment(const Sweep& sweep) {
   };
   std::vector<std::string> axes{"width", "offset", "kind", "pages", "node"};
   if (!latency) axes.emplace_back("stride");
-  return {sweep.experiment, axes, plan,
-          [sweep](Result& result) { find_costs_inside_line(result, sweep.experiment, sweep.id); }};
+  return {sweep.experiment, axes, plan, [sweep](Result& result) {
+            mention_costlier_splits(result, sweep.experiment);
+            find_costs_inside_line(result, sweep.experiment, sweep.id);
+          }};
 }
 
 }  // namespace

@@ -67,8 +67,9 @@ Reach reach_of(const ChainShape& shape, const Machine& machine, bool sustained) 
   constexpr uint64_t kEnoughHops = 1 << 16;
   const uint64_t lines = shape.offset % machine.line_bytes + 8 > machine.line_bytes ? 2 : 1;
   const uint64_t node_bytes = std::min(shape.stride, lines * machine.line_bytes);
-  const uint64_t warmed =
-      warm_up_bytes(shape.count * node_bytes, machine.last_cache_bytes()) / node_bytes;
+  // This curve tests the reported sizes, so it must not rest on a small one.
+  const uint64_t cache_bytes = std::max(machine.last_cache_bytes(), kGenerousCacheBytes);
+  const uint64_t warmed = warm_up_bytes(shape.count * node_bytes, cache_bytes) / node_bytes;
   if (!sustained && shape.count > kEnoughHops + warmed) return {kEnoughHops, warmed};
   // Linking is the first pass, and the last must end where the chain starts.
   return {shape.count, std::max<uint64_t>(warmed / shape.count / 2, 1) * shape.count};

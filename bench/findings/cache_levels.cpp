@@ -23,6 +23,7 @@ struct Level {
   const PointResult* typical = nullptr;
   uint64_t last_inside = 0;  // 0 for the outermost level
   uint64_t first_beyond = 0;
+  bool memory = false;
 };
 
 uint64_t size_of(const PointResult* point) { return axis_number(point->axes, "size"); }
@@ -47,7 +48,7 @@ Curve aligned_curve(const Result& result) {
   return curve.empty() || size_of(curve.front()) > 8 << 10 ? Curve{} : curve;
 }
 
-std::vector<Level> levels_of(const Curve& curve) {
+std::vector<Level> plateaus_of(const Curve& curve) {
   std::vector<Curve> plateaus;
   for (size_t i = 0; i < curve.size(); ++i) {
     size_t doubled = i;
@@ -68,6 +69,7 @@ std::vector<Level> levels_of(const Curve& curve) {
     plateaus.back().push_back(curve[i]);
   }
   std::vector<Level> levels;
+  levels.reserve(plateaus.size());
   for (const Curve& plateau : plateaus) levels.push_back({plateau[plateau.size() / 2]});
   // A cache ends where half of the hops miss it.
   for (size_t level = 0; level + 1 < levels.size(); ++level) {
@@ -81,31 +83,45 @@ std::vector<Level> levels_of(const Curve& curve) {
   return levels;
 }
 
-bool is_memory(const Level& level, const Machine& machine) {
-  return level.last_inside == 0 &&
-         level.typical->metrics.at("ns").estimate.value > kFastestMemoryNs &&
-         (machine.caches.empty() || size_of(level.typical) > machine.caches.back().bytes / 2);
+// The outermost level is memory only if the curve goes well past the last cache. Slow hops short of
+// that are the cache's own slope, and no level at all.
+std::vector<Level> levels_of(const Result& result) {
+  const Curve curve = aligned_curve(result);
+  std::vector<Level> levels = plateaus_of(curve);
+  if (levels.empty() ||
+      levels.back().typical->metrics.at("ns").estimate.value <= kFastestMemoryNs) {
+    return levels;
+  }
+  const uint64_t well_past = 2 * result.context.machine.last_cache_bytes();
+  if (size_of(curve.back()) < well_past) {
+    levels.pop_back();
+    return levels;
+  }
+  levels.back().memory = true;
+  if (size_of(levels.back().typical) < well_past) levels.back().typical = curve.back();
+  return levels;
 }
 
 }  // namespace
 
 std::vector<Cache> caches_from_curve(const Result& result) {
-  const std::vector<Level> levels = levels_of(aligned_curve(result));
+  const std::vector<Level> levels = levels_of(result);
   std::vector<Cache> caches;
-  if (levels.empty() || !is_memory(levels.back(), result.context.machine)) return caches;
+  if (levels.empty() || !levels.back().memory) return caches;
   for (size_t i = 0; i + 1 < levels.size(); ++i) {
     caches.push_back({static_cast<int>(i + 1), levels[i].last_inside});
   }
+  if (caches.size() > 1) caches.back().sharing = result.context.machine.cpu_count;
   return caches;
 }
 
 void find_cache_levels(Result& result) {
   const Machine& machine = result.context.machine;
-  const std::vector<Level> levels = levels_of(aligned_curve(result));
+  const std::vector<Level> levels = levels_of(result);
   for (size_t i = 0; i < levels.size(); ++i) {
     const Level& level = levels[i];
     const PointResult& typical = *level.typical;
-    const bool memory = is_memory(level, machine);
+    const bool memory = level.memory;
     const std::string name = memory ? "DRAM" : fmt::format("L{}", i + 1);
     const std::string unit(to_string(typical.unit));
     Finding finding{"cache_" + name, "chase_latency"};

@@ -13,8 +13,7 @@
 namespace splitline {
 
 Buffer::Buffer(const Machine& machine, Pool pool, uint64_t bytes) {
-  const bool huge = pool == Pool::Huge && machine.huge_page_bytes > 0;
-  const uint64_t page = huge ? machine.huge_page_bytes : machine.page_bytes;
+  const uint64_t page = page_bytes_of(pool, machine);
   size_ = round_up(std::max<uint64_t>(bytes, 1), page);
   // The inaccessible margins allow the alignment, and keep the kernel from merging neighbours.
   mapped_bytes_ = size_ + 2 * page;
@@ -26,7 +25,7 @@ Buffer::Buffer(const Machine& machine, Pool pool, uint64_t bytes) {
     throw std::runtime_error(
         fmt::format("cannot map {} MiB: {}. Lower --max-memory.", size_ >> 20, cause));
   }
-  madvise(data_, size_, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+  madvise(data_, size_, pool == Pool::Huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   if (pool == Pool::Remote) {
     placed_ = Topology::of_host().place_on(data_, size_, machine.remote_node.value());
   } else if (machine.remote_node) {

@@ -32,6 +32,12 @@ class Buffer {
   bool placed_ = true;
 };
 
+// A huge page is 512 MiB where small ones are 64 KiB.
+inline uint64_t page_bytes_of(Pool pool, const Machine& machine) {
+  return pool == Pool::Huge && machine.huge_page_bytes > 0 ? machine.huge_page_bytes
+                                                           : machine.page_bytes;
+}
+
 inline uint64_t round_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
 
 }  // namespace splitline

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace splitline {
+
+inline constexpr uint64_t kGenerousCacheBytes = 32 << 20;
 
 // A data or unified cache of the measuring core.
 struct Cache {
@@ -38,12 +41,13 @@ struct Machine {
   Isa isa;
 
   int cpu = 0;
-  std::string core_kind;      // big, middle or little on a hybrid CPU, else empty
-  int cpu_count = 1;          // online
-  std::vector<int> cores;     // one allowed CPU of each core, nearest first, `cpu` at the front
+  std::string core_kind;    // big, middle or little on a hybrid CPU, else empty
+  int cpu_count = 1;        // online
+  std::vector<int> cores;   // one allowed CPU of each core, nearest first, `cpu` at the front
+  size_t remote_cores = 0;  // how many at the end of `cores` are on other NUMA nodes
   std::vector<Partner> partners;
-  std::vector<int> siblings;    // other CPUs of this core, allowed or not
-  std::vector<int> neighbours;  // other CPUs on the last cache, allowed or not
+  std::vector<int> siblings;       // other CPUs of this core, allowed or not
+  std::vector<int> neighbours;     // other CPUs on the last cache, allowed or not
   std::optional<int> remote_node;  // a NUMA node other than the measuring core's
 
   std::vector<Cache> caches;  // innermost first; empty where the system reports none
@@ -57,9 +61,18 @@ struct Machine {
   std::string hypervisor;  // empty where none is seen
   std::string emulator;    // why this looks emulated; empty on real hardware
 
-  // The last cache's size, or a generous guess where it is unknown.
+  // Many ARM systems and guests have a system cache that they do not report.
+  [[nodiscard]] bool may_hide_cache() const { return caches.empty() || caches.back().level < 3; }
+
+  // The last cache's size, or a generous guess where that is not sure.
   [[nodiscard]] uint64_t last_cache_bytes() const {
-    return caches.empty() ? uint64_t{32} << 20 : caches.back().bytes;
+    const uint64_t reported = caches.empty() ? 0 : caches.back().bytes;
+    return may_hide_cache() ? std::max(reported, kGenerousCacheBytes) : reported;
+  }
+
+  // How many cores share `cache`.
+  [[nodiscard]] uint64_t cores_on(const Cache& cache) const {
+    return std::max<uint64_t>(cache.sharing / (siblings.size() + 1), 1);
   }
 };
 

@@ -137,7 +137,7 @@ void Topology::describe(Machine& machine) const {
   machine.cpu_count = hwloc_get_nbobjs_by_type(topology_, HWLOC_OBJ_PU);
   machine.core_kind = kind_label(topology_, cpu, machine.arch == "x86_64");
   if (core != nullptr) machine.siblings = members(core->cpuset, cpu);
-  const bool shared = !machine.caches.empty() && machine.caches.back().sharing > 1;
+  const bool shared = !machine.may_hide_cache() && machine.caches.back().sharing > 1;
   machine.neighbours = members((shared ? last_cache : hwloc_get_root_obj(topology_))->cpuset, cpu);
 
   constexpr std::array kPlacements{"sibling", "same_cache", "same_package", "cross_package"};
@@ -162,6 +162,13 @@ void Topology::describe(Machine& machine) const {
     hwloc_obj_t other_core = enclosing(topology_, other, HWLOC_OBJ_CORE);
     if (other_core == nullptr || taken.insert(other_core).second) machine.cores.push_back(other);
   }
+
+  const auto is_local = [&](int other) {
+    return hwloc_bitmap_intersects(hwloc_get_pu_obj_by_os_index(topology_, other)->nodeset,
+                                   unit->nodeset) != 0;
+  };
+  machine.remote_cores = machine.cores.end() - std::stable_partition(machine.cores.begin(),
+                                                                     machine.cores.end(), is_local);
 
   for (const int node : members(hwloc_topology_get_allowed_nodeset(topology_))) {
     hwloc_obj_t object = hwloc_get_numanode_obj_by_os_index(topology_, node);

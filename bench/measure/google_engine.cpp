@@ -16,11 +16,12 @@ class Collector final : public benchmark::BenchmarkReporter {
 
   void ReportRuns(const std::vector<Run>& runs) override {
     for (const Run& run : runs) {
-      const auto cycle_ns = run.counters.find("cycle_ns");
-      if (run.run_type != Run::RT_Iteration || cycle_ns == run.counters.end()) continue;
+      const double cycle_ns =
+          run.run_type == Run::RT_Iteration ? run.counters.at("cycle_ns").value : 0;
+      if (cycle_ns == 0) continue;
       std::vector<Sample>& samples = subjects_.at(run.family_index).samples;
       const double ns = 1e9 * run.real_accumulated_time / static_cast<double>(run.iterations);
-      samples.push_back({static_cast<int>(samples.size()), ns, ns / cycle_ns->second.value,
+      samples.push_back({static_cast<int>(samples.size()), ns, ns / cycle_ns,
                          static_cast<uint64_t>(run.iterations)});
     }
   }
@@ -57,15 +58,19 @@ bool sample_with_google(std::vector<Subject>& subjects, const std::vector<std::s
     const Point* point = subject.point;
     const auto body = [&, point](benchmark::State& state) {
       stopped = stopped || !surroundings.proceed(std::min(++done / calls, 0.99));
+      const uint64_t batch = point->operations_per_iteration;
+      const uint64_t iterations = (state.max_iterations + batch - 1) / batch;
       if (stopped) {
-        state.SkipWithError("interrupted");
+        // The library cannot be stopped, and aborts if some repetitions are skipped. Empty ones
+        // get it to the end at once, and to reporting those that are done.
+        while (state.KeepRunningBatch(iterations * batch)) {
+        }
+        state.counters["cycle_ns"] = 0;
         return;
       }
       Visit visit = surroundings.place(*point, random());
       visit.sustained = true;
       const auto workload = point->open(visit);
-      const uint64_t batch = point->operations_per_iteration;
-      const uint64_t iterations = (state.max_iterations + batch - 1) / batch;
       workload->warm();
       workload->run(iterations / 8 + 1);
       const double cycle_before = stopwatch.probe_cycle_ns();

@@ -35,25 +35,30 @@ LoadWatch::Accounts LoadWatch::read() const {
     const double busy = (user + nice + system) / static_cast<double>(sysconf(_SC_CLK_TCK));
     const double ours =
         cpu == machine_.cpu ? seconds_on(CLOCK_THREAD_CPUTIME_ID) : worker_seconds(cpu);
-    const auto among = [&](const std::vector<int>& cpus) {
-      return std::find(cpus.begin(), cpus.end(), cpu) != cpus.end();
-    };
-    if (cpu == machine_.cpu) accounts.busy.on_our_cpu += busy - ours;
-    if (among(machine_.siblings)) accounts.busy.on_siblings += busy - ours;
-    if (among(machine_.neighbours)) accounts.busy.on_neighbours += busy - ours;
+    accounts.cpus[cpu] = {busy, ours};
   }
   return accounts;
 }
 
 ForeignLoad LoadWatch::lap() {
   const Accounts now = read();
-  const auto share = [&](double ForeignLoad::*where) {
-    constexpr double kAccountingError = 0.02;  // the kernel counts in ticks of 10 ms
-    return std::max(now.busy.*where - last_.busy.*where - kAccountingError, 0.0) /
-           std::max(now.wall - last_.wall, 1e-9);
-  };
-  const ForeignLoad load{share(&ForeignLoad::on_our_cpu), share(&ForeignLoad::on_siblings),
-                         share(&ForeignLoad::on_neighbours)};
+  ForeignLoad load;
+  for (const auto& entry : now.cpus) {
+    const int cpu = entry.first;
+    const Seconds& before = last_.cpus.try_emplace(cpu, entry.second).first->second;
+    const double ours = entry.second.ours - before.ours;
+    // The kernel samples at each tick, so its account of a worker's short bursts is the rougher.
+    const double error = ours > 0 && cpu != machine_.cpu ? 0.04 : 0.02;
+    const double share = std::max(entry.second.busy - before.busy - ours - error, 0.0) /
+                         std::max(now.wall - last_.wall, 1e-9);
+    const auto among = [&](const std::vector<int>& cpus) {
+      return std::find(cpus.begin(), cpus.end(), cpu) != cpus.end();
+    };
+    if (cpu == machine_.cpu) load.on_our_cpu = share;
+    if (share > 0 && among(machine_.siblings)) load.on_siblings += share;
+    if (share > 0 && among(machine_.neighbours)) load.on_neighbours += share;
+    if (share > kBusyShare) load.busy_cpus.push_back(cpu);
+  }
   last_ = now;
   return load;
 }

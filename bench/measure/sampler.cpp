@@ -10,7 +10,6 @@ namespace splitline {
 namespace {
 
 constexpr int64_t kLoadWindowNs = 200'000'000;
-constexpr double kBusyShare = 0.25;
 
 using Group = std::vector<size_t>;
 
@@ -160,10 +159,13 @@ class Sampler {
     const ForeignLoad load = surroundings_.foreign_load();
     sharing_our_cpu_ = load.on_our_cpu > kBusyShare / 2;
     for (const auto& [subject, index, switched] : window_) {
-      const bool shares_memory = subject->unit == Unit::Nanoseconds;
-      subject->samples[index].disturbed = load.on_siblings > kBusyShare ||
-                                          (shares_memory && load.on_neighbours > kBusyShare) ||
-                                          (switched && sharing_our_cpu_);
+      const std::vector<int>& team = subject->point->other_cpus;
+      const bool team_is_busy = std::find_first_of(team.begin(), team.end(), load.busy_cpus.begin(),
+                                                   load.busy_cpus.end()) != team.end();
+      subject->samples[index].disturbed =
+          team_is_busy || load.on_siblings > kBusyShare ||
+          (subject->shares_memory && load.on_neighbours > kBusyShare) ||
+          (switched && sharing_our_cpu_);
     }
     window_.clear();
     window_start_ = clock_.now_ns();

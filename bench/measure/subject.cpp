@@ -9,10 +9,20 @@ namespace {
 std::vector<Cache> caches_for_each_of(uint64_t threads, const Machine& machine) {
   std::vector<Cache> caches = machine.caches;
   for (Cache& cache : caches) {
-    const uint64_t cores = std::max<uint64_t>(cache.sharing / (machine.siblings.size() + 1), 1);
-    cache.bytes /= std::min(threads, cores);
+    cache.bytes /= std::min(threads, machine.cores_on(cache));
   }
   return caches;
+}
+
+// The innermost cache that is large enough, and whose sets the addresses do not overfill.
+size_t level_serving(const model::Expectation& expected, const std::vector<Cache>& caches) {
+  size_t level = 0;
+  while (level < caches.size() && (expected.working_set_bytes > caches[level].bytes ||
+                                   (level < expected.misses.size() &&
+                                    expected.misses[level] > expected.lines_touched / 2))) {
+    ++level;
+  }
+  return level;
 }
 
 model::Geometry geometry_of(const std::vector<Cache>& caches, const Machine& machine) {
@@ -41,11 +51,14 @@ void remodel(std::vector<Subject>& subjects, const Machine& machine) {
       subject.expectation = model::expect(point.footprint, geometry);
     }
     const uint64_t bytes = subject.expectation.working_set_bytes;
-    subject.level = level_holding(caches, bytes);
+    const size_t level = level_serving(subject.expectation, caches);
+    subject.level = level_holding(caches, level < caches.size() ? caches[level].bytes : UINT64_MAX);
     const bool in_core = caches.empty() ? bytes <= kSmallestLikelyL2
                                         : subject.level == "L1" || subject.level == "L2";
     const bool core_bound = in_core && threads == 1 && !point.leaves_core;
     subject.unit = core_bound ? Unit::Cycles : Unit::Nanoseconds;
+    subject.shares_memory =
+        !core_bound || (level < caches.size() && machine.cores_on(caches[level]) > 1);
   }
 }
 

@@ -27,9 +27,10 @@ struct Subject {
   model::Expectation expectation;
   std::string level;
   Unit unit = Unit::Cycles;
+  bool shares_memory = false;  // other cores use the cache or memory that serves it
   std::optional<size_t> baseline;
   std::optional<size_t> correction;
- bool headline = false;  // the candidate of a leading finding
+  bool headline = false;  // the candidate of a leading finding
 
   std::vector<Sample> samples;
   uint64_t iterations = 0;  // N; 0 until the first visit finds it

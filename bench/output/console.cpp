@@ -97,7 +97,7 @@ class Console {
     for (const Cache& cache : machine.caches) {
       out_ += fmt::format("L{} {}, ", cache.level, text::bytes(cache.bytes));
     }
-    if (context.caches_measured) out_ += "all from the latency curve, ";
+    if (context.caches_measured) out_ += "completed from the latency curve, ";
     out_ += fmt::format("{}-byte lines, {} pages\n", machine.line_bytes,
                         text::bytes(machine.page_bytes));
   }

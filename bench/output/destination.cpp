@@ -19,10 +19,23 @@ std::string cannot_write(const fs::path& path, const std::string& cause = std::s
   return fmt::format("cannot write {}: {}.", text::printable(path.string()), cause);
 }
 
-// A pipe or a device, such as /dev/stdout, is written in place: renaming over it would destroy it.
+// The standard stream that already writes to `path`, as after `/dev/stdout >> log`; else -1.
+int standard_stream_to(const fs::path& path) {
+  for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat named {};
+    struct stat open {};
+    if (stat(path.c_str(), &named) == 0 && fstat(descriptor, &open) == 0 &&
+        named.st_dev == open.st_dev && named.st_ino == open.st_ino) {
+      return descriptor;
+    }
+  }
+  return -1;
+}
+
+// These are written in place: renaming over one would destroy it.
 bool is_stream(const fs::path& path) {
   std::error_code error;
-  return fs::is_other(fs::status(path, error));
+  return fs::is_other(fs::status(path, error)) || standard_stream_to(path) >= 0;
 }
 
 // A hidden file beside the target, so that a rename can publish it at once.
@@ -66,10 +79,13 @@ class Draft {
   int descriptor_;
 };
 
-// Saving through a link changes the file that it names.
-fs::path behind_links(const fs::path& path) {
+// Saving through a link changes the file that it names, which may not exist yet.
+fs::path behind_links(fs::path path) {
   std::error_code error;
-  return fs::is_symlink(path, error) ? fs::weakly_canonical(path, error) : path;
+  for (int links = 0; links < 40 && fs::is_symlink(path, error); ++links) {
+    path = path.parent_path() / fs::read_symlink(path, error);
+  }
+  return path;
 }
 
 }  // namespace
@@ -107,7 +123,9 @@ Destination Destination::new_file(const fs::path& folder, const std::string& ste
 
 fs::path Destination::save(std::string_view content) const {
   if (replaces_ && is_stream(path_)) {
-    const int descriptor = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+    const int standard = standard_stream_to(path_);
+    const int descriptor =
+        standard >= 0 ? dup(standard) : open(path_.c_str(), O_WRONLY | O_CLOEXEC);
     const bool written = descriptor >= 0 && write_all(descriptor, content);
     const std::string failure = cannot_write(path_);
     close(descriptor);

@@ -140,7 +140,7 @@ struct Context {
   uint64_t seed = 1;
   bool optimised = true;
   bool complete = true;
-  bool caches_measured = false;  // taken from the latency curve, as the system reports none
+  bool caches_measured = false;  // the latency curve showed caches that the system does not report
   double seconds = 0;
   double mhz = 0;  // the clock probe's median
   double timer_step_ns = 0;

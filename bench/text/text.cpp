@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <filesystem>
 #include <numeric>
 
 namespace splitline::text {
@@ -43,7 +44,11 @@ std::string number(double value) {
 }
 
 std::optional<uint64_t> parse_size(std::string_view text) {
+  constexpr const char* kDigits = "0123456789";
   std::string typed = lower(text);
+  // A space may stand before the unit, but one between digits would join two numbers.
+  const size_t space = typed.find_first_of(" \t", typed.find_first_of(kDigits));
+  if (typed.find_first_of(kDigits, space) != std::string::npos) return std::nullopt;
   std::erase_if(typed, [](char c) { return c == ' ' || c == '\t' || c == '_'; });
   const char* end = typed.data() + typed.size();
   if (typed.starts_with("0x")) {
@@ -94,19 +99,22 @@ std::string without_folders(std::string_view text) {
   std::string out;
   while (!text.empty()) {
     // A path may hold spaces, so only the next flag ends one.
-    std::string_view word = text.substr(0, std::min(text.find(" -", 1), text.size()));
+    const std::string_view word = text.substr(0, text.find(" -", 1));
     text.remove_prefix(word.size());
-    while (word.ends_with('/')) word.remove_suffix(1);
-    const size_t first_slash = word.find('/');
-    if (first_slash != std::string_view::npos) {
-      const size_t flag_end = word.substr(0, first_slash).find_last_of("=, ");
-      const bool joined = word.starts_with('-') || word.starts_with(" -");
-      const size_t attached =
-          flag_end == std::string_view::npos || flag_end == 0 ? first_slash : flag_end + 1;
-      out += word.substr(0, joined ? attached : 0);
-      word.remove_prefix(word.rfind('/') + 1);
+    const size_t slash = word.find('/');
+    if (slash == std::string_view::npos) {
+      out += word;
+      continue;
     }
-    out += word;
+    size_t start = 0;
+    if (word.starts_with('-') || word.starts_with(" -")) {
+      const size_t separator = word.substr(0, slash).find_last_of("=, ");
+      start = separator == std::string_view::npos || separator == 0 ? slash : separator + 1;
+    }
+    const std::filesystem::path path = word.substr(start);
+    std::error_code error;
+    const bool is_file = path.has_extension() && !std::filesystem::is_directory(path, error);
+    out.append(word.substr(0, start)).append(is_file ? path.filename().string() : "PATH");
   }
   return out;
 }

@@ -22,7 +22,7 @@ std::string printable(std::string_view text);
 
 std::string lower(std::string_view text);
 
-// Cuts each path in a command line down to its last part: "-I/home/a/inc" becomes "-Iinc".
+// Cuts each path in a command line down to its file's name, or to PATH if it may be a folder.
 std::string without_folders(std::string_view text);
 
 // " Did you mean a, b or c?", or nothing where no name is near.

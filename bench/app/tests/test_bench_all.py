@@ -54,7 +54,10 @@ def saved():
 def start_measuring(*arguments):
     """Returns once the program catches SIGTERM, which it does from just before it measures."""
     process = subprocess.Popen(
-        [PROGRAM, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        [PROGRAM, *arguments],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
     )
     while process.poll() is None:
         status = Path(f"/proc/{process.pid}/status").read_text()
@@ -74,7 +77,9 @@ def test_a_quick_run_saves_a_valid_result_of_every_experiment():
     result = saved()
     experiments = {point["experiment"]: point for point in result["benchmarks"]}
     jsonschema.validate({**result, "benchmarks": list(experiments.values())}, SCHEMA)
-    assert {"load_latency", "store_forward", "chase_latency", "struct_array"} <= set(experiments)
+    assert {"load_latency", "store_forward", "chase_latency", "struct_array"} <= set(
+        experiments
+    )
     own = result["context"]["splitline"]
     assert own["complete"]
     assert own["skipped"], "the budget is too small for the largest points"
@@ -99,7 +104,12 @@ def test_both_engines_write_the_one_format(engine):
 
 
 def test_google_takes_its_timing_flags():
-    run(*FEW, "--engine=google", "--benchmark_repetitions=2", "--benchmark_min_time=0.0001s")
+    run(
+        *FEW,
+        "--engine=google",
+        "--benchmark_repetitions=2",
+        "--benchmark_min_time=0.0001s",
+    )
     point = saved()["benchmarks"][0]
     assert point["rounds"] == 2
     assert "low" not in point["metrics"]["ns"]
@@ -117,11 +127,24 @@ def test_a_label_stays_text_everywhere():
 
 @pytest.mark.parametrize(
     "typed",
-    ["size=4096,8192", "SIZE = 4k, 8 KiB", "size=4K;8K", "size=0x1000,8kb,4K", "size=4K..8K:4K"],
+    [
+        "size=4096,8192",
+        "SIZE = 4k, 8 KiB",
+        "size=4K;8K",
+        "size=0x1000,8kb,4K",
+        "size=4K..8K:4K",
+    ],
 )
 def test_an_axis_reads_the_same_however_it_is_typed(typed):
-    names = run("--benchmark_list_tests", "--benchmark_filter=^chase.*offset:0$", "--axis", typed)
-    assert names.stdout.split() == [f"chase_latency/size:{size}/offset:0" for size in (4096, 8192)]
+    names = run(
+        "--benchmark_list_tests",
+        "--benchmark_filter=^chase.*offset:0$",
+        "--axis",
+        typed,
+    )
+    assert names.stdout.split() == [
+        f"chase_latency/size:{size}/offset:0" for size in (4096, 8192)
+    ]
     assert not Path("results").exists()
 
 
@@ -129,10 +152,17 @@ def test_ranges_and_negated_filters():
     def listed(*arguments):
         return run("--benchmark_list_tests", *arguments).stdout.split()
 
-    assert len(listed("--benchmark_filter=^load_latency/width:4/", "--axis=offset=0..63")) == 64
-    assert len(listed("--benchmark_filter=^chase.*offset:0$", "--axis=size=2K..8K")) == 5
+    assert (
+        len(listed("--benchmark_filter=^load_latency/width:4/", "--axis=offset=0..63"))
+        == 64
+    )
+    assert (
+        len(listed("--benchmark_filter=^chase.*offset:0$", "--axis=size=2K..8K")) == 5
+    )
     rest = listed("--benchmark_filter=-^store_forward")
-    assert set(rest) == {name for name in listed() if not name.startswith("store_forward")}
+    assert set(rest) == {
+        name for name in listed() if not name.startswith("store_forward")
+    }
 
 
 @pytest.mark.parametrize(
@@ -141,15 +171,22 @@ def test_ranges_and_negated_filters():
         (["--quik"], "Did you mean --quick"),
         (["--axis", "ofset=1"], "unknown axis 'ofset'"),
         (["--axis", "offset"], "gives no values"),
+        (["--axis", "offset=1 2"], "not '1 2'"),
         (["--axis", "offset=9..1"], "not a rising range"),
         (["--axis", "offset=0..99999999"], "limit of 65536"),
-        (["--axis=store_offset=0..60000", "--axis=load_offset=0..60000", *FEW], "the limit"),
+        (
+            ["--axis=store_offset=0..60000", "--axis=load_offset=0..60000", *FEW],
+            "the limit",
+        ),
         (["--benchmark_filter=(a"], "not a regular expression"),
         (["--benchmark_filter=nothing"], "matches no point"),
         (["--cpu=99999"], "CPU 99999 is not allowed"),
         (["--axis=size=1G", "--max-memory=64M"], "over the memory budget of 64 MiB"),
         (["--max-memory=lots"], "takes a size"),
-        (["--benchmark_out=missing/a.json"], "cannot write missing/a.json: No such file"),
+        (
+            ["--benchmark_out=missing/a.json"],
+            "cannot write missing/a.json: No such file",
+        ),
         (["--benchmark_out=."], "it is a folder"),
         (["--engine=other"], "--engine"),
         (["--benchmark_repetitions=3", *FEW], "needs --engine=google"),
@@ -163,9 +200,12 @@ def test_bad_input_is_refused_before_anything_is_saved(arguments, message):
     assert not list(Path().rglob("*.json"))
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_run_saves_a_valid_incomplete_result(stop):
-    process = start_measuring(*LONG)
+@pytest.mark.parametrize(
+    ("stop", "engine"), [(signal.SIGINT, "google"), (signal.SIGTERM, "paired")]
+)
+def test_an_interrupted_run_saves_a_valid_incomplete_result(stop, engine):
+    process = start_measuring(*LONG, "--axis=store_offset=0..15", f"--engine={engine}")
+    time.sleep(0.1)
     process.send_signal(stop)
     process.send_signal(stop)
     assert "Interrupted" in process.communicate()[1]
@@ -186,7 +226,9 @@ def test_a_stop_and_continue_loses_nothing():
 
 
 def test_runs_at_once_never_overwrite_each_other():
-    processes = [subprocess.Popen([PROGRAM, *FEW], stdout=subprocess.DEVNULL) for _ in range(4)]
+    processes = [
+        subprocess.Popen([PROGRAM, *FEW], stdout=subprocess.DEVNULL) for _ in range(4)
+    ]
     assert [process.wait() for process in processes] == [0] * 4
     results = [strict(path.read_text()) for path in Path("results").iterdir()]
     assert [len(result["benchmarks"]) for result in results] == [2] * 4
@@ -199,18 +241,26 @@ def limit(kind, value):
 def test_a_full_disk_keeps_the_old_file_and_hands_over_the_result():
     Path("a.json").write_text("old")
     done = run(
-        *FEW, "--benchmark_out=a.json", status=1, preexec_fn=limit(resource.RLIMIT_FSIZE, 100)
+        *FEW,
+        "--benchmark_out=a.json",
+        status=1,
+        preexec_fn=limit(resource.RLIMIT_FSIZE, 100),
     )
     assert "cannot write a.json" in done.stderr
     assert len(strict(done.stdout)["benchmarks"]) == 2
-    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("a.json", "old")]
+    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [
+        ("a.json", "old")
+    ]
 
 
 @plain_build
 def test_a_kill_during_the_save_keeps_the_old_file():
     source = "#include <signal.h>\nint fdatasync(int file) { (void)file; return raise(SIGKILL); }"
     subprocess.run(
-        ["cc", "-shared", "-xc", "-", "-o", "kill.so"], input=source, text=True, check=True
+        ["cc", "-shared", "-xc", "-", "-o", "kill.so"],
+        input=source,
+        text=True,
+        check=True,
     )
     Path("a.json").write_text("old")
     preloaded = {**os.environ, "LD_PRELOAD": str(Path("kill.so").resolve())}
@@ -228,7 +278,6 @@ def test_a_closed_pipe_still_saves():
 
 
 def test_saving_goes_through_links_and_into_devices():
-    Path("real.json").write_text("old")
     Path("link.json").symlink_to("real.json")
     run(*FEW, "--benchmark_out=link.json")
     assert Path("link.json").is_symlink()
@@ -239,6 +288,15 @@ def test_saving_goes_through_links_and_into_devices():
     assert os.read(reader, 5) == b"name,"
     os.close(reader)
     assert Path("pipe").is_fifo()
+
+
+def test_saving_to_standard_output_keeps_what_its_file_held():
+    Path("log").write_text("old\n")
+    with Path("log").open("a") as log:
+        subprocess.run(
+            [PROGRAM, *FEW, "--benchmark_out=/dev/stdout"], stdout=log, check=True
+        )
+    assert Path("log").read_text().startswith('old\n{\n"context"')
 
 
 def test_one_allowed_cpu_skips_only_what_needs_two():
@@ -276,9 +334,13 @@ def test_a_normal_user_can_run_and_is_told_of_a_read_only_folder():
 
 
 def test_a_locale_with_decimal_commas_changes_nothing():
-    subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", "./de_DE"], check=True)
+    subprocess.run(
+        ["localedef", "-i", "de_DE", "-f", "ISO-8859-1", "./de_DE"], check=True
+    )
     german = {**os.environ, "LOCPATH": str(Path.cwd()), "LC_ALL": "de_DE"}
     assert subprocess.check_output(["locale", "decimal_point"], env=german) == b",\n"
     done = run(*FEW, "--max-memory=1.5G", "--benchmark_format=csv", env=german)
     rows = list(csv.DictReader(io.StringIO(done.stdout)))
-    assert float(rows[0]["ns"]) == pytest.approx(saved()["benchmarks"][0]["real_time"], rel=1e-4)
+    assert float(rows[0]["ns"]) == pytest.approx(
+        saved()["benchmarks"][0]["real_time"], rel=1e-4
+    )

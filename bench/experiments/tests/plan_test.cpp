@@ -81,7 +81,10 @@ TEST(Plan, TwoSocketsGetEveryPlacementAndRemoteMemory) {
   const Point* remote = named(plan, "chase_latency/size:268435456/offset:0/node:remote");
   ASSERT_NE(remote, nullptr);
   EXPECT_EQ(remote->pool, Pool::Remote);
-  EXPECT_GE(largest(plan, "read_bandwidth"), 4 * 4 * (32 << 20)) << "past all four last caches";
+  EXPECT_GE(largest(plan, "read_bandwidth"), 4 * 2 * (32 << 20))
+      << "past both of the node's last caches";
+  EXPECT_THAT(named(plan, "read_bandwidth/size:65536/width:8/offset:0/threads:4")->other_cpus,
+              ElementsAre(2, 4, 6));
 }
 
 TEST(Plan, HybridCoresPairBigWithBig) {
@@ -114,6 +117,21 @@ TEST(Plan, WithoutCacheSizesTheCurveStillReachesMemory) {
   EXPECT_GE(largest(plan_for(machine), "chase_latency"), 128 << 20);
 }
 
+TEST(Plan, SweepsPassAnUnreportedCacheAndTheSumOfPrivateOnes) {
+  const Plan plan =
+      plan_for(made_up::machine("pack:1 l2:80(size=1048576) l1d:1(size=65536) core:1 pu:1"));
+  EXPECT_GE(largest(plan, "chase_latency"), 128 << 20);
+  EXPECT_GE(largest(plan, "read_bandwidth"), 4 * (80 << 20));
+}
+
+TEST(Plan, AHugePageCountsWholeAgainstTheBudget) {
+  Machine machine = made_up::machine();
+  machine.huge_page_bytes = 512 << 20;
+  machine.memory_budget = 128 << 20;
+  EXPECT_THAT(reason_for(plan_for(machine), "chase_latency/size:2048/offset:0/pages:huge"),
+              HasSubstr("needs 512 MiB"));
+}
+
 TEST(Plan, OneCpuSkipsSharingWithTheReason) {
   const Plan plan = plan_for(made_up::machine(made_up::kOneCpu));
   EXPECT_EQ(reason_for(plan, "false_sharing"), "only one CPU is allowed");
@@ -142,6 +160,8 @@ TEST(Plan, RefusesWhatCannotBeMeasured) {
   EXPECT_THAT(refusal({.axes = {{"op", {"atomik"}}}}), HasSubstr("Did you mean atomic"));
   EXPECT_THAT(refusal({.axes = {{"threads", {"9"}}}}), HasSubstr("4 are allowed"));
   EXPECT_THAT(refusal({.axes = {{"distance", {"60"}}}}), HasSubstr("cannot measure"));
+  EXPECT_THAT(refusal({.axes = {{"distance", {"0"}}}}), HasSubstr("cannot measure"));
+  EXPECT_EQ(refusal({.axes = {{"stride", {"0", "64"}}}}), "accepted");
   EXPECT_THAT(refusal({.selects = [](const std::string&) { return false; }}),
               HasSubstr("matches no"));
 }

@@ -6,8 +6,8 @@
 #include "bench/findings/cache_levels.h"
 #include "bench/findings/comparison.h"
 #include "bench/findings/forwarding.h"
-#include "bench/findings/inside_line.h"
 #include "bench/findings/interference.h"
+#include "bench/findings/offset_costs.h"
 #include "bench/findings/tests/scripted.h"
 #include "bench/findings/warnings.h"
 
@@ -30,16 +30,20 @@ TEST(Comparison, EachVerdictHasItsSentence) {
   EXPECT_EQ(conclude({"id", "It", "a", "b"}, {}), std::nullopt);
 }
 
-TEST(InsideLine, NamesTheOffsetsThatCrossAnInnerBoundary) {
+TEST(Offsets, InnerBoundariesAndCostlierSplitsAreNamed) {
   Result result;
   for (uint64_t offset = 0; offset < 64; ++offset) {
-    const double cycles = offset > 24 && offset < 32 ? 5 : offset > 56 ? 9 : 1;
+    const double cycles = offset > 24 && offset < 32 ? 5 : offset == 60 ? 4 : offset > 56 ? 9 : 1;
     result.points.push_back(scripted::point("s", {{"width", 8U}, {"offset", offset}}, cycles));
   }
   scripted::compare_with("s/width:8/offset:0", result);
   find_costs_inside_line(result, "s", "store");
   ASSERT_EQ(result.findings.size(), 1);
   EXPECT_THAT(result.findings[0].text, HasSubstr("7 of 56 offsets (25-31): typically 5.00x"));
+  result.findings = {
+      conclude({"id", "It", "s/width:8/offset:0", "s/width:8/offset:60"}, result).value()};
+  mention_costlier_splits(result, "s");
+  EXPECT_THAT(result.findings[0].text, HasSubstr("That is at offset 60; at 57 it costs 9.00x"));
 }
 
 TEST(Forwarding, TellsTheFourKindsApartByTheReferences) {
@@ -98,6 +102,13 @@ TEST(CacheLevels, StandBesideTheSystemsAndAShortCurveClaimsNoMore) {
               HasSubstr("between 32 KiB and 48 KiB, and the system reports 48 KiB"));
   EXPECT_EQ(result.findings[1].id, "cache_L2");
   EXPECT_THAT(result.findings[1].text, testing::Not(HasSubstr("ends")));
+}
+
+TEST(CacheLevels, ACurveThatEndsOnTheLastCachesSlopeNamesNoMemory) {
+  Result result = curve({{32 << 10, 4}, {512 << 10, 12}, {16 << 20, 46}}, 250, 24 << 20);
+  result.context.machine.caches = {{1, 32 << 10}, {2, 512 << 10}, {3, 32 << 20}};
+  find_cache_levels(result);
+  EXPECT_EQ(result.findings.back().id, "cache_L3");
 }
 
 TEST(Interference, EndsWhereNoGreaterDistanceIsSlow) {

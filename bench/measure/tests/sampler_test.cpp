@@ -232,6 +232,24 @@ TEST_F(Sampling, ABusyNeighbourDisturbsOnlyPointsThatShareMemoryWithIt) {
   EXPECT_EQ(result.points[2].versus->verdict, Verdict::Inconclusive);
 }
 
+TEST_F(Sampling, ASharedL2AndABusyTeamCpuAreDisturbancesToo) {
+  machine_ = made_up::machine("pack:1 l2:1(size=1048576) l1d:4(size=32768) core:1 pu:1");
+  add(10, 0, 256 << 10);
+  surroundings_.foreign_load = [] { return ForeignLoad{.on_neighbours = 1}; };
+  EXPECT_TRUE(run().points[0].disturbed);
+  points_[add(1)].other_cpus = {2};
+  surroundings_.foreign_load = [] { return ForeignLoad{.busy_cpus = {2}}; };
+  const Result result = run();
+  EXPECT_FALSE(result.points[0].disturbed);
+  EXPECT_TRUE(result.points[1].disturbed);
+}
+
+TEST_F(Sampling, LinesThatOverfillOneSetAreNotInThatCache) {
+  machine_.caches[0].ways = 8;
+  points_[add(12)].footprint = {{{0, 4096, {{0, 8}}}}, 32, model::Order::Cycle};
+  EXPECT_EQ(run().points[0].level, "L2");
+}
+
 TEST_F(Sampling, AnotherProgramOnOurCpuDisturbsWhatItEvicts) {
   add(100, 0, 4 << 20);
   clock_.preempted = true;

@@ -14,7 +14,7 @@ TEST(Text, ReadsSizesAsPeopleTypeThem) {
   EXPECT_EQ(parse_size("1GiB"), 1 << 30);
   EXPECT_EQ(parse_size("1e6"), 1000000);
   for (const char* typed :
-       {"", "K", "-1", "1.5", "1,5M", "12Q", "nan", "inf", "1e30", "0x", "1KK"}) {
+       {"", "K", "-1", "1.5", "1,5M", "12Q", "nan", "inf", "1e30", "0x", "1KK", "1 2"}) {
     EXPECT_EQ(parse_size(typed), std::nullopt) << typed;
   }
 }
@@ -35,10 +35,10 @@ TEST(Text, EscapesWhatCouldSteerATerminal) {
 
 TEST(Text, LeavesNoFolderInACommandLine) {
   EXPECT_EQ(without_folders("/home/ann/a.json"), "a.json");
-  EXPECT_EQ(without_folders("/home/ann lee/my runs/"), "my runs");
+  EXPECT_EQ(without_folders("/home/ann lee/my runs/"), "PATH");
   EXPECT_EQ(without_folders("--benchmark_out=/home/ann/a.json"), "--benchmark_out=a.json");
   EXPECT_EQ(without_folders("-O2 -I/home/ann/inc -isystem /home/ann/sys -g"),
-            "-O2 -Iinc -isystem sys -g");
+            "-O2 -IPATH -isystem PATH -g");
   EXPECT_EQ(without_folders("-O2 -DNDEBUG"), "-O2 -DNDEBUG");
 }
 

@@ -1,4 +1,4 @@
-#include "bench/findings/inside_line.h"
+#include "bench/findings/offset_costs.h"
 
 #include <fmt/format.h>
 
@@ -58,6 +58,34 @@ void find_costs_inside_line(Result& result, std::string_view experiment, std::st
                      costly.size(), inside, offsets, ratio_text(typical.versus->ratio)),
          Verdict::Slower, typical.versus->ratio, typical.versus->baseline, typical.name,
          width == 8 && id != "latency"});
+  }
+}
+
+void mention_costlier_splits(Result& result, std::string_view experiment) {
+  const Machine& machine = result.context.machine;
+  const auto splits = [&](const PointResult& point) {
+    const uint64_t offset = axis_number(point.axes, "offset");
+    const uint64_t width = axis_number(point.axes, "width");
+    return std::pair(offset % machine.line_bytes + width > machine.line_bytes,
+                     offset % machine.page_bytes + width > machine.page_bytes);
+  };
+  for (Finding& finding : result.findings) {
+    if (finding.experiment != experiment) continue;
+    const PointResult& shown = *result.find(finding.candidate);
+    if (!splits(shown).first) continue;
+    const PointResult* worst = nullptr;
+    double surely = kClearlyCostlier * finding.ratio->value;
+    for (const PointResult* point : result.of(experiment)) {
+      if (point->versus && point->versus->baseline == finding.baseline &&
+          splits(*point) == splits(shown) && point->versus->verdict == Verdict::Slower &&
+          point->versus->ratio.low > surely) {
+        worst = point;
+        surely = point->versus->ratio.low;
+      }
+    }
+    if (worst == nullptr) continue;
+    finding.text += fmt::format(" That is at offset {}; at {} it costs {}.", axis_number(shown.axes, "offset"),
+                                axis_number(worst->axes, "offset"), ratio_text(worst->versus->ratio));
   }
 }
 
