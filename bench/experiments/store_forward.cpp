@@ -34,11 +34,9 @@ void fill_cell(Point& point, const kernels::Entry& kernel, const ForwardCell& ce
   point.memory_bytes = std::max(stored + cell.store_width, loaded + cell.load_width);
   point.footprint = {{{0, 0, {{stored, cell.store_width, true}, {loaded, cell.load_width}}}}};
   const bool chained = overlap(stored, cell.store_width, loaded, cell.load_width);
-  // After a pair that overlapped, Zen 3 holds back independent loads for thousands of turns.
-  const uint64_t settling = chained ? 0 : 1000;
-  point.open = [run = kernel.run, stored, loaded, settling](const Visit& visit) {
+  point.open = [run = kernel.run, stored, loaded](const Visit& visit) {
     return std::make_unique<KernelWorkload>(
-        run, KernelArgs{visit.memory + stored, visit.memory + loaded}, settling);
+        run, KernelArgs{visit.memory + stored, visit.memory + loaded});
   };
   if (chained && (cell.store_width > 8) != (cell.load_width > 8)) {
     point.correction = round_trip;
