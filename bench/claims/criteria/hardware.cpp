@@ -31,13 +31,24 @@ Outcome unaligned_read(Reading& run) {
   const Estimate inside = run.ratio(load_point(0), load_point(1));
   const Estimate line = crossing(run, run.machine().line_bytes);
   const Estimate page = crossing(run, run.machine().page_bytes);
-  return decide({{{{exceeds(inside, kDoubles), "the read stays inside a cache line"},
-                   {exceeds(line, kDoubles), "the read crosses a cache line"},
-                   {exceeds(page, kDoubles), "the read crosses a page"}}}},
+  Statement statement{{{exceeds(inside, kDoubles), "the read stays inside a cache line"}}};
+  std::string inner_cost;
+  // Some cores read a line in parts of 16 to 64 bytes, and charge for crossing those too.
+  for (uint64_t bytes = 16; bytes < run.machine().line_bytes; bytes *= 2) {
+    const Answer doubles = exceeds(crossing(run, bytes), kDoubles);
+    const Answer smaller = statement.cases.back().answer;
+    if (doubles == Answer::No || doubles == smaller || smaller == Answer::Yes) continue;
+    statement.cases.push_back({doubles, fmt::format("the read crosses a {}-byte boundary", bytes)});
+    inner_cost +=
+        fmt::format("{} across a {}-byte boundary, ", ratio_text(crossing(run, bytes)), bytes);
+  }
+  statement.cases.push_back({exceeds(line, kDoubles), "the read crosses a cache line"});
+  statement.cases.push_back({exceeds(page, kDoubles), "the read crosses a page"});
+  return decide({statement},
                 fmt::format("Independent aligned reads take {} each. Unaligned ones cost {} inside "
-                            "a line, {} across a line and {} across a page.",
-                            run.cost_text(load_point(0)), ratio_text(inside), ratio_text(line),
-                            ratio_text(page)));
+                            "a line, {}{} across a line and {} across a page.",
+                            run.cost_text(load_point(0)), ratio_text(inside), inner_cost,
+                            ratio_text(line), ratio_text(page)));
 }
 
 Outcome word_fetch(Reading& run) {
@@ -101,15 +112,16 @@ Ends ends_of(const Reading& run, const char* pattern) {
   return {std::min(ends.small, counts.front()), std::max(ends.large, counts.back())};
 }
 
-constexpr const char* kInFirstCache = "the array is small enough to stay in cache";
-constexpr const char* kBeyondCaches = "the array is so large that the loop waits for memory";
+// Only the two ends are read, so "only when" must leave room for the sizes between them.
+constexpr const char* kSmallArray = "the array is small, such as one in the first-level cache";
+constexpr const char* kLargeArray = "the array outgrows the first-level cache";
 
 Outcome order_is_faster(Reading& run) {
   const Ends ends = ends_of(run, "scan_hot");
   const Estimate small = inverse(over_declared(run, "scan_hot", ends.small, "reordered"));
   const Estimate large = inverse(over_declared(run, "scan_hot", ends.large, "reordered"));
   return decide(
-      {{{{exceeds(small, kDiffers), kInFirstCache}, {exceeds(large, kDiffers), kBeyondCaches}}}},
+      {{{{exceeds(small, kDiffers), kSmallArray}, {exceeds(large, kDiffers), kLargeArray}}}},
       fmt::format("Reordering {{bool, int64, bool}} makes a scan {} as fast over {} elements, and "
                   "{} as fast over {}.",
                   ratio_text(small), ends.small, ratio_text(large), ends.large));
@@ -167,7 +179,7 @@ Outcome packing_costs_speed(Reading& run) {
   const Answer small = slower_at(ends.small);
   const Answer large = slower_at(ends.large);
   const HostSizes& sizes = run.facts().host;
-  return decide({{{{small, kInFirstCache}, {large, kBeyondCaches}}}},
+  return decide({{{{small, kSmallArray}, {large, kLargeArray}}}},
                 fmt::format("Packing shrinks {{bool, int64, bool}} from {} to {} bytes. {}",
                             sizes.wasteful, sizes.wasteful_packed, fmt::join(costs, " ")));
 }
@@ -216,7 +228,7 @@ std::vector<Rule> hardware_rules() {
       {1, "unaligned_read",
        "An unaligned 8-byte read takes two memory cycles, an aligned one takes one.",
        fmt::format("True where an unaligned read costs at least {}x an aligned one, false at {}x "
-                   "or less: inside a line, across a line and across a page.",
+                   "or less: inside a line, across its parts, across a line and across a page.",
                    kDoubles.from, kDoubles.below),
        unaligned_read},
       {2, "word_fetch", "The CPU fetches memory one 8-byte word at a time.",

@@ -45,7 +45,8 @@ Outcome pointer_or_value(Reading& run) {
   if (first_dear != 0) {
     crossover = fmt::format("The pointer clearly wins from {} bytes, at {}", first_dear,
                             ratio_text(by_value(first_dear)));
-    crossover += last_cheap == 0 ? "." : fmt::format("; the value keeps up at {}.", last_cheap);
+    crossover +=
+        last_cheap == 0 ? "." : fmt::format("; the value keeps up at {} bytes.", last_cheap);
   }
   const Estimate small = by_value(kSmallStructBytes);
   const Estimate large = by_value(kCall.large);
@@ -70,8 +71,9 @@ Outcome interface_and_boxing(Reading& run) {
          {exceeds(scattered, kDearer), "the boxes are scattered"}},
         "its part on boxing is left out"}},
       fmt::format("A direct call takes {}, and {} inlined. Through an interface it costs {} with "
-                  "one target and {} with four at random. Summing {} boxed values costs {} a flat "
-                  "array with the boxes in order, and {} scattered.",
+                  "one target and {} with four at random. Beside a flat array, summing {} boxed "
+                  "values costs {} "
+                  "with the boxes in order and {} with them scattered.",
                   run.cost_text(kInterface.point(calls, "direct")),
                   run.cost_text(kInterface.point(calls, "inlined")), ratio_text(predictable),
                   ratio_text(unpredictable), kBoxing.large, ratio_text(boxed),
@@ -92,9 +94,10 @@ Outcome constant_headers(Reading& run) {
   add("slice", "copying a slice");
   add("reslice", "slicing");
   add("convert", "a zero-copy conversion");
-  return decide({statement}, fmt::format("At {} beside {}, copying the bytes costs {}; {}.",
-                                         text::bytes(kHeader.large), text::bytes(kHeader.small),
-                                         ratio_text(bytes), fmt::join(costs, ", ")));
+  return decide({statement},
+                fmt::format("When the length grows from {} to {}, copying the bytes costs {}, {}.",
+                            text::bytes(kHeader.small), text::bytes(kHeader.large),
+                            ratio_text(bytes), fmt::join(costs, ", ")));
 }
 
 Outcome builder_and_capacity(Reading& run) {
@@ -113,12 +116,12 @@ Outcome builder_and_capacity(Reading& run) {
        {{{exceeds(small, kDiffers), "the slice is short"},
          {exceeds(large, kDiffers), "the slice is long"}},
         "its part on reserving is left out"}},
-      fmt::format("With {} times the pieces, each costs {} by concatenation and {} in a builder: "
-                  "time grows as n^{:.1f} and n^{:.1f}. Growing costs {} reserving for {} int64s, "
-                  "and {} for {}.",
-                  factor, ratio_text(concat), ratio_text(builder), exponent(concat),
-                  exponent(builder), ratio_text(small), kAppend.small, ratio_text(large),
-                  kAppend.large));
+      fmt::format(
+          "With {} times the pieces, each costs {} by concatenation and {} in a builder: "
+          "time grows as n^{:.1f} and n^{:.1f}. Beside reserving, growing costs {} for {} int64s "
+          "and {} for {}.",
+          factor, ratio_text(concat), ratio_text(builder), exponent(concat), exponent(builder),
+          ratio_text(small), kAppend.small, ratio_text(large), kAppend.large));
 }
 
 Outcome map_buckets(Reading& run) {

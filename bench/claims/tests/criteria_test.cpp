@@ -30,6 +30,19 @@ TEST(Rule1, UnalignedRead) {
   EXPECT_EQ(run.verdict(1), "holds");
 }
 
+TEST(Rule1, NamesABoundaryInsideTheLine) {
+  Script run(128, 16384);
+  for (const uint64_t offset : {60, 124, 16380}) run.load(offset, 2);
+  const std::string outer = "the read crosses a cache line, or the read crosses a page";
+  EXPECT_EQ(run.verdict(1), "when the read crosses a 64-byte boundary, or " + outer);
+  EXPECT_THAT(run.rule(1).evidence, HasSubstr("across a 64-byte boundary, 2.00x"));
+  run.load(28, 2);
+  EXPECT_EQ(run.verdict(1), "when the read crosses a 32-byte boundary, or " + outer);
+  run.load(12, 1.3);
+  EXPECT_THAT(run.verdict(1), HasSubstr("a 16-byte boundary (undecided)"));
+  EXPECT_THAT(run.verdict(1), HasSubstr("when the read crosses a 32-byte boundary"));
+}
+
 TEST(Rule2, WordFetch) {
   Script run;
   EXPECT_THAT(run.rule(2).evidence, HasSubstr("No boundary changes the cost"));
@@ -58,7 +71,7 @@ TEST(Rule3, LargeToSmall) {
   run.wasteful("scan_hot", Script::kMany, "reordered", 0.8, 0.3);
   EXPECT_EQ(run.verdict(3), "inconclusive");
   run.wasteful("scan_hot", Script::kMany, "reordered", 0.67);
-  EXPECT_EQ(run.verdict(3), "when the array is so large that the loop waits for memory");
+  EXPECT_EQ(run.verdict(3), "when the array outgrows the first-level cache");
   run.wasteful("scan_hot", Script::kFew, "reordered", 0.67);
   EXPECT_EQ(run.verdict(3), "holds");
 }
@@ -96,7 +109,7 @@ TEST(Rule5, Packing) {
   run.wasteful("scan_hot", Script::kFew, "packed", 1.07);
   EXPECT_EQ(run.verdict(5), "inconclusive");
   run.wasteful("update", Script::kFew, "packed", 1.3);
-  EXPECT_EQ(run.verdict(5), "when the array is small enough to stay in cache");
+  EXPECT_EQ(run.verdict(5), "when the array is small, such as one in the first-level cache");
   run.wasteful("scan_hot", Script::kMany, "packed", 1.3);
   EXPECT_EQ(run.verdict(5), "holds");
 }
