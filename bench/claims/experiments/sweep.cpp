@@ -28,6 +28,11 @@ void check_scale(const Sweep& sweep, uint64_t scale) {
                                           sweep.series.axis, scale));
 }
 
+// The other axes are named for what they count.
+std::string_view unit_of(std::string_view axis) {
+  return axis == kCall.axis || axis == kHeader.axis ? "bytes" : axis;
+}
+
 void plan_sweep(const Sweep& sweep, Planner& planner) {
   const Series& series = sweep.series;
   const std::vector<uint64_t> scales = scales_of(sweep, planner);
@@ -49,9 +54,10 @@ void plan_sweep(const Sweep& sweep, Planner& planner) {
         if (name != baseline) point.baseline = baseline;
       });
       if (name == baseline || form.subject.empty()) continue;
-      const std::string at = sweep.baseline == Sweep::Baseline::FirstForm
-                                 ? fmt::format("{} {}", series.axis, scale)
-                                 : fmt::format("{} {} over {}", series.axis, scale, scales.front());
+      std::string at = fmt::format("{} {}", scale, unit_of(series.axis));
+      if (sweep.baseline != Sweep::Baseline::FirstForm) {
+        at += fmt::format(" against {}", scales.front());
+      }
       planner.compare({fmt::format("{}_{}_{}", series.experiment, form.word, scale),
                        fmt::format("{}{} ({})", sweep.model_of.empty() ? "" : "In a model of Go, ",
                                    form.subject, at),

@@ -115,6 +115,15 @@ TEST(Models, AreLabelledAsModels) {
   }
 }
 
+TEST(Models, FindingsGiveTheScaleInWords) {
+  std::string all;
+  for (const Comparison& comparison : plan_claims().comparisons) all += comparison.subject;
+  for (const char* scale : {"(256 bytes)", "(4096 elements)", "(65536 bytes against 16)"}) {
+    EXPECT_THAT(all, testing::HasSubstr(scale));
+  }
+  EXPECT_EQ(all.find('_'), std::string::npos);
+}
+
 TEST(GoGrowth, DoublesBelow256AndThenSlowsDown) {
   EXPECT_EQ(grown_capacity(0, 1), 1);
   EXPECT_EQ(grown_capacity(4, 20), 20);
