@@ -9,6 +9,7 @@ from bench_report import __version__, summary, words
 from bench_report.changes import Change
 from bench_report.figures import data, generic, heading
 from bench_report.figures.model import Figure
+from bench_report.glossary import struct_terms
 from bench_report.penalties import penalties
 from bench_report.result import Finding, Run, distinct, group
 from bench_report.svg import data_uri
@@ -35,6 +36,7 @@ class Section(NamedTuple):
     heading: str
     pictures: list[Picture]
     findings: list[Finding]
+    terms: list[Table]
 
 
 def _pictures(figures: list[Figure], svgs: dict[str, bytes]) -> list[Picture]:
@@ -59,14 +61,17 @@ def _section_of(run: Run, finding: Finding) -> str:
 def _sections(runs: list[Run], pictures: dict[str, list[Picture]]) -> list[Section]:
     run = runs[0]
     findings = group(run.findings.values() if len(runs) == 1 else [], lambda f: _section_of(run, f))
+    keys = distinct([*pictures, *findings])
+    first_struct = next((key for key in keys if key.startswith("struct_array/")), None)
     return [
         Section(
             f"section-{place}",
             heading(key) or "Other findings",
             pictures.get(key, []),
             findings.get(key, []),
+            struct_terms(runs) if key == first_struct else [],
         )
-        for place, key in enumerate(distinct([*pictures, *findings]), 1)
+        for place, key in enumerate(keys, 1)
     ]
 
 

@@ -49,4 +49,6 @@ def test_the_page_stands_alone_and_fits_a_phone(tab, pair, command, tmp_path, ma
         assert link in ids or (tmp_path / "out" / link).exists()
     text = tab.evaluate("document.body.innerText")
     assert "holds only when" in text
+    assert text.count("one array for each field") == text.count("Sum the hot fields of each") == 1
+    assert "a cache line of their own" not in text  # no run has that variant
     assert ("Where they disagree" in text) == (machines == 2)
