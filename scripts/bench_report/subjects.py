@@ -4,6 +4,7 @@ import re
 
 from bench_report import words
 from bench_report.result import Finding, Run
+from bench_report.rule_experiments import FORMS, worded
 
 _LEVEL = r"(L\d|DRAM)"
 _ACCESSES = {"load": "load", "store": "store", "latency": "load's latency"}
@@ -12,6 +13,10 @@ _PLACES = {
     "inner_boundary": "at its slow offsets in a line",
     "line_split": "across a line",
     "page_split": "across a page",
+}
+_ADDED_FIELD = {
+    "added_field_scan": "reading an old field",
+    "added_field_write": "writing all fields",
 }
 
 # From a finding's id. Any other id stands for itself.
@@ -36,7 +41,6 @@ _SUBJECTS = {
     r"stride_conflict_(\d+)": r"stride of \1 bytes, against a line more",
     r"false_sharing_([a-z]+)_(\d+)": r"false sharing, \1 by \2 threads",
     r"false_sharing_([a-z]+)_(\d+)_(\w+)": r"false sharing, \1 by \2 threads, \3",
-    r"go_model_([a-z]+)_(\w+)": r"model of Go: \1, \2",
 }
 
 
@@ -45,6 +49,10 @@ def subject(run: Run, finding: Finding) -> str:
         if match := re.fullmatch(pattern, finding.id):
             return words.spaced(match.expand(template))
     point = run.points.get(finding.candidate or finding.baseline)
+    if point and point.experiment in FORMS:
+        area = _ADDED_FIELD.get(point.experiment, "model of Go")
+        axes = sorted(point.axes.items(), key=lambda axis: axis[0] != "form")
+        return f"{area}: {words.axis_values(worded(point.experiment, axes))}"
     if point and {"type", "pattern", "variant"} <= point.axes.keys():
         kind, pattern = str(point.axes["type"]), str(point.axes["pattern"])
         for variant, name in ((point.axes["variant"],) * 2, ("best", "at its best")):

@@ -12,6 +12,7 @@ from bench_report import words
 from bench_report.figures import captions, data, plan
 from bench_report.figures.offsets import LINE, PAGE, crossing
 from bench_report.figures.structs.byte_maps import holes
+from bench_report.penalties import penalties
 from bench_report.result import Array, Field
 
 
@@ -182,3 +183,50 @@ def test_a_wide_sweep_goes_on_in_further_figures(runs_of):
 )
 def test_numbers_have_three_digits(value, text):
     assert words.number(value) == text
+
+
+@pytest.mark.parametrize(
+    ("line_split", "name", "text"),
+    [
+        (2, "load_throughput_map", "a load that splits a line or a page, typically up to 2.00×"),
+        (2, "store_throughput_map", "a store that splits a page, typically up to 24.0×"),
+        (1, "load_throughput_map", "No kind of misaligned load typically costs more than 1.00×"),
+    ],
+)
+def test_a_map_does_not_single_out_one_of_several_equal_cases(runs_of, line_split, name, text):
+    builder = Builder(replace(X86, line_split=line_split)).offsets()
+    assert text in named(runs_of(builder.result()))[name].title
+
+
+def test_a_map_names_a_case_that_stands_out(runs_of):
+    builder = Builder(X86).offsets()
+    for offset in range(4089, 4096):
+        builder.points[f"load_throughput/width:8/offset:{offset}"]["versus"]["ratio"] = {"value": 9}
+    title = named(runs_of(builder.result()))["load_throughput_map"].title
+    assert "an 8-byte load that splits a page, typically 9.00×" in title
+
+
+def test_a_title_says_that_misses_are_modelled(runs_of):
+    runs = runs_of(Builder(X86).memory().result(), Builder(ARM).memory().result())
+    assert "times (modelled)" in named(runs[:1])["chase_latency_causes"].title
+    assert "times (counted or modelled)" in named(runs)["chase_latency_causes"].title
+
+
+def test_the_forms_of_the_rules_experiments_stand_in_words(runs_of):
+    builder = Builder(X86)
+    base = builder.point("added_field_scan", 2, elements=512, form="none")
+    grown = builder.point("added_field_scan", 3, base, elements=512, form="past_end")
+    builder.find("added_field_scan_past_end_512", grown)
+    base = builder.point("go_model_concat", 2, pieces=128, form="plus")
+    longer = builder.point("go_model_concat", 16, base, pieces=1024, form="plus")
+    builder.find("go_model_concat_plus_1024", longer)
+    runs = runs_of(builder.result())
+    figures = named(runs)
+    added, concat = figures["added_field_scan"], figures["go_model_concat"]
+    assert "a field past the end costs 1.50× against no added field, for 512" in added.title
+    assert added.plot.rows == ["512 elements", "no added field", "a field past the end"]
+    assert "concatenation costs 8.00× at 1,024 pieces against 128 pieces" in concat.title
+    assert [row.subject for row in penalties(runs)] == [
+        "reading an old field: a field past the end, 512 elements",
+        "model of Go: concatenation, 1,024 pieces",
+    ]

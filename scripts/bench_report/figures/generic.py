@@ -19,8 +19,8 @@ from bench_report.figures.common import (
     unit_name,
 )
 from bench_report.figures.model import Figure, LinePlot, Panel, Reading, RowPlot, Scale, Series
-from bench_report.figures.rule_experiments import UNKNOWN, WORDINGS
 from bench_report.result import Point, distinct, group
+from bench_report.rule_experiments import UNKNOWN, WORDINGS, Axis, worded
 
 MODELS = "models"  # the section of the experiments that stand in for a part of Go
 
@@ -61,11 +61,15 @@ def _numeric_axes(point: Point) -> list[str]:
     return [name for name, value in point.axes.items() if isinstance(value, int)]
 
 
+def _setting(point: Point, axes: Iterable[Axis]) -> str:
+    return words.axis_values(worded(point.experiment, axes))
+
+
 def _rows(readings: list[Reading], comparing: bool, scale: Scale) -> RowPlot:
     """Words name the rows, and numbers the groups of rows."""
 
     def named(reading: Reading) -> str:
-        return words.axis_values(reading.point.other_axes(*_numeric_axes(reading.point)))
+        return _setting(reading.point, reading.point.other_axes(*_numeric_axes(reading.point)))
 
     def numbers(reading: Reading) -> str:
         axes = reading.point.axes
@@ -88,13 +92,19 @@ def _paired_title(readings: list[Reading], operation: str, comparing: bool) -> s
     own, base = point.axes.items(), (run.baseline_of(point) or point).axes.items()
     amount = across({r.run: exactly(r) for r in ratios if r.point.name == point.name}, comparing)
 
-    def phrase(axes: Iterable[tuple[str, int | str]]) -> str:
-        texts = ((words.axis_value(*axis), isinstance(axis[1], str)) for axis in axes)
-        return ", ".join(f"“{text}”" if is_word else text for text, is_word in texts)
+    def phrase(axes: Iterable[Axis]) -> str:
+        """A word that we have no phrase for stands in quotes."""
+        texts = ((_setting(point, [axis]), axis) for axis in axes)
+        return ", ".join(
+            f"“{text}”" if isinstance(axis[1], str) and text == words.axis_value(*axis) else text
+            for text, axis in texts
+        )
 
     setting = phrase(axis for axis in own if axis in base)
     candidate = phrase(axis for axis in own if axis not in base) or point.name
     baseline = phrase(axis for axis in base if axis not in own) or "its baseline"
+    if [name for name, value in own if (name, value) in base] == ["form"]:
+        return f"Per {operation}, {setting} costs {amount} at {candidate} against {baseline}"
     title = f"Per {operation}, {candidate} costs {amount} against {baseline}"
     return words.joined(title, setting and f"for {setting}")
 
@@ -105,7 +115,7 @@ def _range_title(readings: list[Reading], unit: str, comparing: bool) -> str:
     def case(reading: Reading) -> str:
         machine = words.shortened(reading.run.label) if comparing else ""
         doubt = exactly(reading).doubt
-        setting = words.joined(words.axis_values(reading.point.axes.items()), machine, doubt)
+        setting = words.joined(_setting(reading.point, reading.point.axes.items()), machine, doubt)
         cost = f"{words.number(reading.estimate.value)} {unit}"
         return f"{cost} ({setting})" if setting else cost
 
@@ -131,8 +141,8 @@ def _lines(
         Scale(label, "number" if not log else "bytes" if in_bytes else "count", log),
         y,
         along(x),
-        lambda r: words.axis_values(r.point.other_axes(x, by)),
-        lambda r: words.axis_value(by, r.point.axes.get(by, "default")) if by else "",
+        lambda r: _setting(r.point, r.point.other_axes(x, by)),
+        lambda r: _setting(r.point, [(by, r.point.axes.get(by, "default"))]) if by else "",
     )
 
 

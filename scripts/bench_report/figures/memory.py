@@ -132,8 +132,10 @@ def _latency_causes(experiment: str, points: Points, comparing: bool) -> Iterato
         }
         cycles = by_run(read(r.run, r.point, "cycles") for r in largest.values())
         missed = words.span((r.estimate.value for r in largest.values()), words.number)
+        sources = sorted({r.estimate.source for r in largest.values()})
+        missed += f" times ({' or '.join(sources)})"
         title = (
-            f"At the largest size an aligned hop misses the last cache {missed} times and takes  "
+            f"At the largest size an aligned hop misses the last cache {missed} and takes  "
             + across(cycles, comparing, lambda value: f"{words.number(value)} cycles")
         )
     yield Figure(

@@ -28,10 +28,12 @@ from bench_report.figures.model import (
     Series,
     Shade,
 )
-from bench_report.result import Run, group
+from bench_report.result import Run, distinct, group
 from bench_report.table import Cell, Table
 
 INSIDE, LINE, PAGE = "misaligned inside a line", "splits a line", "splits a page"
+
+_TIE = 1.05  # noise alone would choose among cases this close
 
 
 def crossing(run: Run, width: int, offset: int) -> str:
@@ -245,6 +247,14 @@ def _worst_title(access: str, ratios: list[Reading], comparing: bool) -> str:
     amount = across({run: medians[case] for run, case in worst.items()}, comparing)
     if comparing:
         return f"The costliest kind of misaligned {access} typically costs {amount}"
-    _, width, kind = next(iter(worst.values()))
-    place = f"is {kind}" if kind == INSIDE else kind
-    return f"The costliest case is {words.sized(width)} {access} that {place}, typically {amount}"
+    highest = medians[next(iter(worst.values()))].value
+    tied = [case for case in cases if medians[case].value * _TIE >= highest]
+    widths = distinct(width for _, width, _ in tied)
+    kinds = [kind for kind in (INSIDE, LINE, PAGE) if any(case[2] == kind for case in tied)]
+    if highest <= _TIE:
+        return f"No kind of misaligned {access} typically costs more than {amount}"
+    size = words.sized(widths[0]) if len(widths) == 1 else "a"
+    place = " or ".join(f"is {kind}" if kind == INSIDE else kind for kind in kinds)
+    place = place.replace(f"{LINE} or {PAGE}", f"{LINE} or a page")
+    amount = amount if len(tied) == 1 else f"up to {amount}"
+    return f"The costliest case is {size} {access} that {place}, typically {amount}"
