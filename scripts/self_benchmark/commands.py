@@ -59,7 +59,7 @@ def every_command(product: Product) -> None:
         bench_all(f"only {names}", f"--benchmark_filter=^({names})")
 
     matrix = "--benchmark_filter=^store_forward/store_width:8/load_width:4/"
-    for cells, flags in (("4,096", []), ("40,960", ["--axis=load_offset=0..639"])):
+    for cells, flags in (("4,096", list[str]()), ("40,960", ["--axis=load_offset=0..639"])):
         for form in ("json", "csv"):
             formats = [f"--benchmark_format={form}", f"--benchmark_out_format={form}"]
             bench_all(f"{cells} points as {form.upper()}", matrix, *flags, *formats)
