@@ -30,6 +30,7 @@ _SUBJECTS = {
     "forward_straddle": "load that straddles a store",
     "forward_narrow_store": "wide load after a narrow store",
     "forward_line_split": "forwarding across a line",
+    r"forward_matrix_(\d+)_(\d+)": r"\2-byte loads over \1-byte stores",
     "aliasing_4k": "4 KiB aliasing at its worst",
     f"chase_line_split_{_LEVEL}": r"pointer hop across a line, \1",
     "chase_huge_pages": "pointer hop on huge pages, DRAM",
@@ -52,7 +53,11 @@ def subject(run: Run, finding: Finding) -> str:
     if point and point.experiment in FORMS:
         area = _ADDED_FIELD.get(point.experiment, "model of Go")
         axes = sorted(point.axes.items(), key=lambda axis: axis[0] != "form")
-        return f"{area}: {words.axis_values(worded(point.experiment, axes))}"
+        text = f"{area}: {words.axis_values(worded(point.experiment, axes))}"
+        base = run.points.get(finding.baseline)
+        if base and base.axes.get("form") == point.axes.get("form"):
+            text += f" against {words.axis_values(base.other_axes('form'))}"
+        return text
     if point and {"type", "pattern", "variant"} <= point.axes.keys():
         kind, pattern = str(point.axes["type"]), str(point.axes["pattern"])
         for variant, name in ((point.axes["variant"],) * 2, ("best", "at its best")):

@@ -14,6 +14,7 @@ from bench_report.figures.offsets import LINE, PAGE, crossing
 from bench_report.figures.structs.byte_maps import holes
 from bench_report.penalties import penalties
 from bench_report.result import Array, Field
+from bench_report.subjects import subject
 
 
 def named(runs):
@@ -228,5 +229,13 @@ def test_the_forms_of_the_rules_experiments_stand_in_words(runs_of):
     assert "concatenation costs 8.00× at 1,024 pieces against 128 pieces" in concat.title
     assert [row.subject for row in penalties(runs)] == [
         "reading an old field: a field past the end, 512 elements",
-        "model of Go: concatenation, 1,024 pieces",
+        "model of Go: concatenation, 1,024 pieces against 128 pieces",
     ]
+
+
+def test_a_forwarding_matrix_has_a_subject_in_words(runs_of):
+    builder = Builder(X86).forwarding()
+    own = {"id": "forward_matrix_8_4", "experiment": "store_forward", "text": "Made up."}
+    builder.findings.append({**own, "verdict": "inconclusive", "headline": False})
+    (run,) = runs_of(builder.result())
+    assert subject(run, run.findings[own["id"]]) == "4-byte loads over 8-byte stores"
