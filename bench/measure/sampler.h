@@ -12,7 +12,7 @@ struct Schedule {
   int rounds = 6;              // for every point
   int most_extra_rounds = 90;  // for a comparison; a third of it for a point alone
   // Extra rounds may take this share of the first rounds' time, or `spare_ns` if that is more.
-  double extra_share = 0.3;
+  double extra_share = 0.35;
   double spare_ns = 0.6e9;
   uint64_t seed = 1;
 };

@@ -60,7 +60,7 @@ double Stopwatch::run_ns(const Subject& subject) const {
   const auto bytes = static_cast<double>(subject.expectation.working_set_bytes);
   const double needed = repeats_one_place(subject)     ? kShortestRunNs
                         : subject.unit == Unit::Cycles ? 12'000
-                                                       : std::clamp(bytes / 128, 40e3, 150e3);
+                                                       : std::clamp(bytes / 64, 40e3, 350e3);
   return patience_ * std::max(needed, 1.15 * timer_.shortest_run_ns());
 }
 
@@ -173,9 +173,9 @@ Stopwatch::Attempt Stopwatch::attempt(const Subject& subject, Workload& workload
     if (subject.unit == Unit::Cycles) result.doubt = std::max(result.doubt, drift);
   }
 
-  // With several threads, the sibling may be one of our own.
-  if (sibling_ && subject.threads() == 1) {
-    if (clock_is_sure) sibling_->record(last_no_op_ns_ / last_cycle_ns_);
+  // This also catches two of our own threads that the host has put on one core.
+  if (sibling_ && !subject.uses_sibling) {
+    if (clock_is_sure && subject.threads() == 1) sibling_->record(last_no_op_ns_ / last_cycle_ns_);
     result.no_op_cycles = std::max(no_op_before, last_no_op_ns_) / last_cycle_ns_;
     if (sibling_->crowded(result.no_op_cycles)) result.doubt += 100;
   }
@@ -183,8 +183,11 @@ Stopwatch::Attempt Stopwatch::attempt(const Subject& subject, Workload& workload
 }
 
 Stopwatch::Attempt Stopwatch::best_attempt(Subject& subject, Workload& workload) {
+  // Waiting for a sibling to rest is cheap beside another long warm-up.
+  const int patient_attempts = subject.unit == Unit::Cycles ? 0 : 2 * kAttempts;
+  bool crowded = false;
   Attempt best;
-  for (int tries = 0, regrown = 0; tries < kAttempts;) {
+  for (int tries = 0, regrown = 0; tries < kAttempts || (crowded && tries < patient_attempts);) {
     const Attempt latest = attempt(subject, workload);
     const double once_ns = std::min(latest.once_ns, latest.twice_ns / 2);
     if (once_ns < std::max(timer_.shortest_run_ns(), run_ns(subject) / 2) &&
@@ -196,6 +199,7 @@ Stopwatch::Attempt Stopwatch::best_attempt(Subject& subject, Workload& workload)
     const bool usable = latest.twice_ns > latest.once_ns;
     if (usable && (best.twice_ns == 0 || latest.doubt < best.doubt)) best = latest;
     if (usable && latest.doubt <= 1) break;
+    crowded = sibling_ && sibling_->crowded(best.no_op_cycles);
     ++tries;
   }
   return best;

@@ -73,6 +73,10 @@ std::vector<Subject> make_subjects(const std::vector<Point>& points, const Machi
       return found->second;
     };
     subjects[i].point = &points[i];
+    const std::vector<int>& team = points[i].other_cpus;
+    subjects[i].uses_sibling =
+        std::find_first_of(team.begin(), team.end(), machine.siblings.begin(),
+                           machine.siblings.end()) != team.end();
     subjects[i].baseline = other(points[i].baseline);
     subjects[i].correction = other(points[i].correction);
   }

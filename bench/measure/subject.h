@@ -27,6 +27,7 @@ struct Subject {
   model::Expectation expectation;
   std::string level;
   Unit unit = Unit::Cycles;
+  bool uses_sibling = false;   // one of its threads is meant to share the measuring core
   bool shares_memory = false;  // other cores use the cache or memory that serves it
   std::optional<size_t> baseline;
   std::optional<size_t> correction;
