@@ -108,6 +108,10 @@ class Sampler {
   // Each group goes in a fresh order and next time in the reverse, so that a pair runs as ABBA.
   bool go_round(const std::vector<bool>& wanted) {
     std::shuffle(groups_.begin(), groups_.end(), random_);
+    // Points with threads go together, so that the other cores need waking only once.
+    std::stable_partition(groups_.begin(), groups_.end(), [&](const Group& group) {
+      return subjects_[group.front()].threads() > 1;
+    });
     for (Group& group : groups_) {
       if (round_ % 2 == 0) {
         std::shuffle(group.begin(), group.end(), random_);

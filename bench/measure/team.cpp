@@ -8,15 +8,23 @@
 #include <thread>
 
 #include "bench/machine/host.h"
+#include "bench/measure/clock.h"
 
 namespace splitline {
 namespace {
+
+int64_t probe_ns() {
+  const int64_t start = system_clock().now_ns();
+  system_clock().run_probe(200);
+  return system_clock().now_ns() - start;
+}
 
 // A pinned thread. It spins while it is in a team, so that it starts within a cache miss of the
 // others, and sleeps otherwise, so that it disturbs nothing.
 class Worker {
  public:
   static constexpr uint64_t kWarm = UINT64_MAX;
+  static constexpr uint64_t kProbe = UINT64_MAX - 1;
 
   explicit Worker(int cpu) : thread_([this, cpu] { serve(cpu); }) {}
   Worker(const Worker&) = delete;
@@ -32,7 +40,24 @@ class Worker {
     member_ = member;
     set_state(State::Active);
   }
-  void leave_team() { set_state(State::Asleep); }
+  void leave_team() {
+    set_state(State::Asleep);
+    left_at_ns_ = system_clock().now_ns();
+  }
+
+  // A core that has idled runs slower for a while: for a millisecond on Zen 3, and longer under a
+  // frequency governor. A little core never catches up, hence the deadline.
+  void wait_for_full_speed(int64_t woken_at_ns) {
+    constexpr int64_t kShortRestNs = 300'000;
+    constexpr int64_t kPatienceNs = 50'000'000;
+    if (woken_at_ns - left_at_ns_ < kShortRestNs) return;
+    for (int as_fast = 0; as_fast < 2 && system_clock().now_ns() - woken_at_ns < kPatienceNs;) {
+      start(kProbe);
+      const int64_t own_ns = probe_ns();
+      finish();
+      as_fast = 100 * probe_ns_ <= 102 * own_ns ? as_fast + 1 : 0;
+    }
+  }
 
   void start(uint64_t iterations) { order_.store(iterations, std::memory_order_release); }
   void finish() const {
@@ -66,7 +91,13 @@ class Worker {
       if (state == State::Asleep) state_.wait(state);
       const uint64_t order = order_.load(std::memory_order_acquire);
       if (order == 0) continue;
-      order == kWarm ? member_->warm() : member_->run(order);
+      if (order == kProbe) {
+        probe_ns_ = probe_ns();
+      } else if (order == kWarm) {
+        member_->warm();
+      } else {
+        member_->run(order);
+      }
       order_.store(0, std::memory_order_release);
     }
   }
@@ -74,6 +105,8 @@ class Worker {
   alignas(256) std::atomic<uint64_t> order_ = 0;
   std::atomic<State> state_ = State::Asleep;
   Workload* member_ = nullptr;
+  int64_t probe_ns_ = 0;
+  int64_t left_at_ns_ = 0;
   std::promise<void> pinned_;
   std::thread thread_;
 };
@@ -93,6 +126,8 @@ class Team final : public Workload {
       workers_.push_back(&entry->second);
     }
     for (size_t i = 0; i < workers_.size(); ++i) workers_[i]->join_team(members_.at(i + 1).get());
+    const int64_t woken_at_ns = system_clock().now_ns();
+    for (Worker* worker : workers_) worker->wait_for_full_speed(woken_at_ns);
   }
   Team(const Team&) = delete;
   Team& operator=(const Team&) = delete;
