@@ -84,8 +84,9 @@ void mention_costlier_splits(Result& result, std::string_view experiment) {
       }
     }
     if (worst == nullptr) continue;
-    finding.text += fmt::format(" That is at offset {}; at {} it costs {}.", axis_number(shown.axes, "offset"),
-                                axis_number(worst->axes, "offset"), ratio_text(worst->versus->ratio));
+    finding.text +=
+        fmt::format(" That is at offset {}; at {} it costs {}.", axis_number(shown.axes, "offset"),
+                    axis_number(worst->axes, "offset"), ratio_text(worst->versus->ratio));
   }
 }
 

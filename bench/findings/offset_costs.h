@@ -10,7 +10,8 @@ namespace splitline {
 // not show. Adds a finding that names the offsets inside a line that clearly cost more, if any do.
 void find_costs_inside_line(Result& result, std::string_view experiment, std::string_view id);
 
-// A split's finding is from one offset. Where others that split alike cost clearly more, it says so.
+// A split's finding is from one offset. Where others that split alike cost clearly more, it says
+// so.
 void mention_costlier_splits(Result& result, std::string_view experiment);
 
 }  // namespace splitline

@@ -49,7 +49,7 @@ void warn_of_noise(const Result& result, std::vector<std::string>& warnings) {
     unstable += point.stable ? 0 : 1;
   }
   // The odd one among thousands is marked, but calls for no action.
- if (200 * disturbed > result.points.size()) {
+  if (200 * disturbed > result.points.size()) {
     warnings.push_back(
         fmt::format("{} of {} points are marked disturbed: other programs or guests used this core "
                     "or its caches. Stop them, or choose a quiet core with --cpu.",

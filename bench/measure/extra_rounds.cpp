@@ -46,7 +46,7 @@ std::vector<Need> needs_of(const std::vector<Subject>& subjects,
                                          stable_half_width(subjects[candidate].unit);
     if (wide || versus.verdict == Verdict::Inconclusive) {
       const double worth = subjects[candidate].headline ? kHeadlineWorth : kComparisonWorth;
- needs.push_back({subjects[candidate].spent_ns / worth, {baseline, candidate}});
+      needs.push_back({subjects[candidate].spent_ns / worth, {baseline, candidate}});
     }
   }
   return needs;

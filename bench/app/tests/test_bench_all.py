@@ -77,9 +77,7 @@ def test_a_quick_run_saves_a_valid_result_of_every_experiment():
     result = saved()
     experiments = {point["experiment"]: point for point in result["benchmarks"]}
     jsonschema.validate({**result, "benchmarks": list(experiments.values())}, SCHEMA)
-    assert {"load_latency", "store_forward", "chase_latency", "struct_array"} <= set(
-        experiments
-    )
+    assert {"load_latency", "store_forward", "chase_latency", "struct_array"} <= set(experiments)
     own = result["context"]["splitline"]
     assert own["complete"]
     assert own["skipped"], "the budget is too small for the largest points"
@@ -142,9 +140,7 @@ def test_an_axis_reads_the_same_however_it_is_typed(typed):
         "--axis",
         typed,
     )
-    assert names.stdout.split() == [
-        f"chase_latency/size:{size}/offset:0" for size in (4096, 8192)
-    ]
+    assert names.stdout.split() == [f"chase_latency/size:{size}/offset:0" for size in (4096, 8192)]
     assert not Path("results").exists()
 
 
@@ -152,17 +148,10 @@ def test_ranges_and_negated_filters():
     def listed(*arguments):
         return run("--benchmark_list_tests", *arguments).stdout.split()
 
-    assert (
-        len(listed("--benchmark_filter=^load_latency/width:4/", "--axis=offset=0..63"))
-        == 64
-    )
-    assert (
-        len(listed("--benchmark_filter=^chase.*offset:0$", "--axis=size=2K..8K")) == 5
-    )
+    assert len(listed("--benchmark_filter=^load_latency/width:4/", "--axis=offset=0..63")) == 64
+    assert len(listed("--benchmark_filter=^chase.*offset:0$", "--axis=size=2K..8K")) == 5
     rest = listed("--benchmark_filter=-^store_forward")
-    assert set(rest) == {
-        name for name in listed() if not name.startswith("store_forward")
-    }
+    assert set(rest) == {name for name in listed() if not name.startswith("store_forward")}
 
 
 @pytest.mark.parametrize(
@@ -226,9 +215,7 @@ def test_a_stop_and_continue_loses_nothing():
 
 
 def test_runs_at_once_never_overwrite_each_other():
-    processes = [
-        subprocess.Popen([PROGRAM, *FEW], stdout=subprocess.DEVNULL) for _ in range(4)
-    ]
+    processes = [subprocess.Popen([PROGRAM, *FEW], stdout=subprocess.DEVNULL) for _ in range(4)]
     assert [process.wait() for process in processes] == [0] * 4
     results = [strict(path.read_text()) for path in Path("results").iterdir()]
     assert [len(result["benchmarks"]) for result in results] == [2] * 4
@@ -248,9 +235,7 @@ def test_a_full_disk_keeps_the_old_file_and_hands_over_the_result():
     )
     assert "cannot write a.json" in done.stderr
     assert len(strict(done.stdout)["benchmarks"]) == 2
-    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [
-        ("a.json", "old")
-    ]
+    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("a.json", "old")]
 
 
 @plain_build
@@ -293,9 +278,7 @@ def test_saving_goes_through_links_and_into_devices():
 def test_saving_to_standard_output_keeps_what_its_file_held():
     Path("log").write_text("old\n")
     with Path("log").open("a") as log:
-        subprocess.run(
-            [PROGRAM, *FEW, "--benchmark_out=/dev/stdout"], stdout=log, check=True
-        )
+        subprocess.run([PROGRAM, *FEW, "--benchmark_out=/dev/stdout"], stdout=log, check=True)
     assert Path("log").read_text().startswith('old\n{\n"context"')
 
 
@@ -334,13 +317,9 @@ def test_a_normal_user_can_run_and_is_told_of_a_read_only_folder():
 
 
 def test_a_locale_with_decimal_commas_changes_nothing():
-    subprocess.run(
-        ["localedef", "-i", "de_DE", "-f", "ISO-8859-1", "./de_DE"], check=True
-    )
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", "./de_DE"], check=True)
     german = {**os.environ, "LOCPATH": str(Path.cwd()), "LC_ALL": "de_DE"}
     assert subprocess.check_output(["locale", "decimal_point"], env=german) == b",\n"
     done = run(*FEW, "--max-memory=1.5G", "--benchmark_format=csv", env=german)
     rows = list(csv.DictReader(io.StringIO(done.stdout)))
-    assert float(rows[0]["ns"]) == pytest.approx(
-        saved()["benchmarks"][0]["real_time"], rel=1e-4
-    )
+    assert float(rows[0]["ns"]) == pytest.approx(saved()["benchmarks"][0]["real_time"], rel=1e-4)
