@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "layouts/model/constraints.h"
+
 namespace splitline::inspect {
 namespace {
 
@@ -13,10 +15,12 @@ using layouts::Record;
 
 void explain_what_stays(const Record& record, Advice& advice) {
   std::vector<std::string> spacers;
+  std::vector<std::string> line_starts;
   bool wide = false;
   for (const layouts::Field& field : record.spec.fields) {
     wide |= field.wide_numbers != 0;
     if (field.pin == layouts::Pin::spacer) spacers.push_back(field.name);
+    if (starts_own_line(record.spec, field)) line_starts.push_back(member_label(field));
     if (field.pin == layouts::Pin::last || field.pin == layouts::Pin::customary_last) {
       advice.notes.push_back(fmt::format("{} stays last: it {} run on past the struct's end.",
                                          member_label(field),
@@ -27,6 +31,13 @@ void explain_what_stays(const Record& record, Advice& advice) {
     spacers.resize(std::min<size_t>(spacers.size(), 8));
     advice.notes.push_back(
         fmt::format("No field crosses a spacer ({}).", fmt::join(spacers, ", ")));
+  }
+  if (!line_starts.empty()) {
+    line_starts.resize(std::min<size_t>(line_starts.size(), 8));
+    advice.notes.push_back(
+        fmt::format("No field crosses one that is aligned to a cache line ({}): that could bring "
+                    "false sharing.",
+                    fmt::join(line_starts, ", ")));
   }
   if (wide) {
     advice.notes.emplace_back(

@@ -30,7 +30,8 @@ Constraints::Constraints(const StructSpec& spec, Freedom freedom)
   size_t group = 0;
   for (const Field& field : spec.fields) {
     const bool forced = field.pin == Pin::first || field.pin == Pin::last;
-    const bool alone = groups_.size() < frozen || forced || (safe && field.pin != Pin::none);
+    const bool parts_fields = field.pin != Pin::none || starts_own_line(spec, field);
+    const bool alone = groups_.size() < frozen || forced || (safe && parts_fields);
     groups_.push_back(alone ? group + 1 : group);
     group += alone ? 2 : 0;
     has_phases_ |= safe && field.wide_numbers != 0;

@@ -13,6 +13,12 @@ struct Prefix {
   uint64_t narrow_end = 0;  // on a 32-bit Go target, modulo 8
 };
 
+// A field aligned to a cache line that it does not fill: its padding keeps other fields away.
+inline bool starts_own_line(const StructSpec& spec, const Field& field) {
+  const uint64_t align = align_in(spec, field.align);
+  return align >= 64 && field.size % align != 0;
+}
+
 // Which orders are allowed. Fields move only within their group, and groups keep their order.
 class Constraints {
  public:

@@ -97,6 +97,18 @@ TEST_F(Commands, AdviceRespectsSpacersAndOpenEnds) {
   EXPECT_THAT(named(listing, "gap")["no_advice"].dump(), HasSubstr("unnamed bit-field"));
 }
 
+TEST_F(Commands, AdviceKeepsFieldsOffLinesThatWereSetApart) {
+  const Json listing = list_json(folder_.write("s.c", R"(
+    struct queue { long cap; _Alignas(64) _Atomic long head; _Alignas(64) _Atomic long tail; };
+    struct section { _Alignas(64) long head; char a; long b[6]; char c; };
+    struct vectors { char a; _Alignas(64) float lanes[16]; char b; };)"));
+  EXPECT_EQ(named(listing, "queue")["best_size"], 128);
+  EXPECT_EQ(named(listing, "queue")["safe_size"], 192);
+  EXPECT_THAT(named(listing, "queue")["notes"].dump(), HasSubstr("(head, tail)"));
+  EXPECT_EQ(named(listing, "section")["safe_size"], 64);
+  EXPECT_EQ(named(listing, "vectors")["safe_size"], 128);
+}
+
 TEST_F(Commands, GoAdviceKeepsAtomicsAlignedOn32Bits) {
   folder_.write("a_test.go", "package cache_test\n");
   folder_.write("go.mod", "module example.com/cache\ngo 1.18\n");

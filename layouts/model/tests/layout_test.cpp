@@ -50,7 +50,8 @@ bool allowed(const StructSpec& spec, const Order& order, Freedom freedom) {
   const Layout after = lay_out_narrow(in_order(spec, order));
   for (size_t i = 0; i < order.size(); ++i) {
     const Field& field = spec.fields[order[i]];
-    if (field.pin == Pin::last || (safe && field.pin == Pin::spacer)) {
+    const bool own_line = field.align == 64 && spec.pack == 0;
+    if (field.pin == Pin::last || (safe && (field.pin == Pin::spacer || own_line))) {
       if (order[i] != i || *std::max_element(order.data(), &order[i] + 1) != i) return false;
     }
     const bool was_aligned = field.wide_numbers != 0 && before.offsets[order[i]] % 8 == 0;
