@@ -140,6 +140,7 @@ int main(int argc, char** argv) try {  // NOLINT(bugprone-exception-escape)
 
   return splitline::run_program(app, static_cast<int>(dashes - argv), argv, [&] {
     if (list) return run_list(files, input, view, std::cout, std::cerr);
+    workload.file = file;
     if (measure) return run_measure(load_struct(file, type, input, view.definition), workload);
     return run_show(file, type, input, view, std::cout, std::cerr);
   });

@@ -12,6 +12,7 @@
 #include "bench/inspect/measure/subject.h"
 #include "bench/inspect/measure/summary.h"
 #include "bench/inspect/measure/writers.h"
+#include "bench/inspect/sources.h"
 #include "bench/output/progress.h"
 #include "bench/text/text.h"
 
@@ -24,6 +25,20 @@ RunOptions with_workload_axes(const MeasureOptions& options) {
   for (const std::string& list : options.patterns) run.axes.push_back("pattern=" + list);
   for (const std::string& list : options.counts) run.axes.push_back("count=" + list);
   return run;
+}
+
+// The struct may come from any header or file of the package, so every source is spared.
+void refuse_to_replace_input(const MeasureOptions& options) {
+  std::error_code absent;
+  const std::filesystem::path out = std::filesystem::canonical(options.run.out, absent);
+  if (absent) return;
+  if (is_c_family_source(out) || out.extension() == ".go" || out.extension() == ".rs" ||
+      std::filesystem::equivalent(out, options.file, absent)) {
+    throw std::invalid_argument(
+        fmt::format("--benchmark_out would replace {}, which is a source or the inspected file. "
+                    "Choose another name.",
+                    text::printable(options.run.out)));
+  }
 }
 
 class Measurement {
@@ -121,6 +136,7 @@ class Measurement {
 }  // namespace
 
 int run_measure(const UserStruct& user, const MeasureOptions& options) {
+  refuse_to_replace_input(options);
   const RunOptions run = with_workload_axes(options);
   Measurement measurement(user, options);
   if (!options.export_dir.empty()) {

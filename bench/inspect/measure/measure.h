@@ -17,6 +17,7 @@ struct MeasureOptions {
   std::vector<std::string> writers;
   std::string export_dir;
   RunOptions run;
+  std::string file;  // the one that holds the struct
 };
 
 // `bench_struct measure`. Returns the exit status.

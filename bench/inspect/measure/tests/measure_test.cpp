@@ -57,6 +57,17 @@ TEST(Measure, RandomStructsCompileToTheirLayoutsWithClang) {
   check_random_structs("clang++", 2);
 }
 
+TEST(Measure, NeverSavesOverASourceOrTheInspectedFile) {
+  const TempDir folder;
+  const UserStruct user = awkward(folder);
+  const std::string program = folder.write("program", "binary");
+  shell(folder, "ln -s awkward.hpp link.json; touch other.go");
+  for (const char* name : {"awkward.hpp", "link.json", "other.go", "./program"}) {
+    const MeasureOptions options{.run = {.out = folder.path() / name}, .file = program};
+    EXPECT_THAT(refusal([&] { run_measure(user, options); }), HasSubstr("would replace"));
+  }
+}
+
 TEST(Measure, TakesFieldsAsPeopleTypeThem) {
   const TempDir folder;
   const layouts::StructSpec spec = awkward(folder).spec;
