@@ -31,6 +31,18 @@ Field opaque_field(const std::string& name, const std::string& type, uint64_t si
           .pin = pin};
 }
 
+// clang names a type "(lambda at /home/a/b.h:6:19)", and a result holds no path.
+void drop_folders(std::string& name) {
+  for (size_t at = 0; (at = name.find(" at ", at)) != std::string::npos;) {
+    at += 4;
+    size_t end = name.find(':', at);
+    while (end != std::string::npos && (name[end + 1] < '0' || name[end + 1] > '9'))
+      end = name.find(':', end + 1);
+    const size_t slash = name.rfind('/', end);
+    if (slash != std::string::npos && slash >= at) name.erase(at, slash + 1 - at);
+  }
+}
+
 // Everything that takes room, in memory order.
 std::vector<Span> spans_of(const layouts::Record& record) {
   std::vector<Span> spans;
@@ -92,6 +104,8 @@ layouts::StructSpec plain_spec(const layouts::Record& record) {
   }
   if (!spec.fields.empty()) fill_to(record.size, record.align);
   if (record.align > align) spec.min_align = record.align;
+  drop_folders(spec.name);
+  for (Field& field : spec.fields) drop_folders(field.type);
   return spec;
 }
 

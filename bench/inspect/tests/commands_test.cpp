@@ -227,6 +227,23 @@ TEST_F(Commands, DeepNestingIsRefused) {
   EXPECT_THAT(refusal([&] { show(path("deep.o"), "s1100"); }), HasSubstr("more than 1000 deep"));
 }
 
+TEST_F(Commands, PlainSpecsNameNoFolder) {
+  shell(folder_, "mkdir 'me at home (2)'");
+  const std::string header = folder_.write("me at home (2)/s.hpp", R"(
+    inline auto first = [] {};
+    inline auto second = [] {};
+    template <class A, class B> struct Pair { long x; };
+    using Both = Pair<decltype(first), decltype(second)>;
+    struct Holder { Pair<decltype(first), int> member; };)");
+  for (const char* type : {"Both", "Holder"}) {
+    const layouts::StructSpec spec = load_struct(header, type, {.compiler = "clang++"}).spec;
+    std::string names = spec.name;
+    for (const layouts::Field& field : spec.fields) names += field.name + field.type;
+    EXPECT_THAT(names,
+                testing::AllOf(HasSubstr("Pair<"), Not(HasSubstr("/")), Not(HasSubstr("home"))));
+  }
+}
+
 TEST_F(Commands, PlainSpecsRepeatTheRealLayout) {
   shell(
       folder_,
