@@ -152,8 +152,13 @@ std::vector<StructTrial> struct_trials(const Result& result) {
   return trials;
 }
 
-void add_struct_advice(Result& result) {
-  const std::vector<StructTrial> trials = struct_trials(result);
+void add_struct_advice(Result& result, bool may_pack) {
+  std::vector<StructTrial> trials = struct_trials(result);
+  for (StructTrial& trial : trials) {
+    std::erase_if(trial.others, [&](const PointResult* point) {
+      return !may_pack && axis_word(point->axes, "variant").starts_with("pack");
+    });
+  }
   for (const StructTrial& trial : trials) {
     const std::vector<Contender> contenders = contenders_of(trial, kByDisruption.size());
     if (contenders.empty()) continue;

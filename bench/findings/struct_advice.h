@@ -17,6 +17,7 @@ struct StructTrial {
 std::vector<StructTrial> struct_trials(const Result& result);
 
 // Adds a headline finding for each trial: the variant to choose, or that none is measurably faster.
-void add_struct_advice(Result& result);
+// Unless `may_pack`, the packed variants are no candidates.
+void add_struct_advice(Result& result, bool may_pack = true);
 
 }  // namespace splitline

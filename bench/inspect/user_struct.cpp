@@ -128,7 +128,8 @@ UserStruct load_struct(const std::string& file, const std::string& type,
   UserStruct user{.spec = plain_spec(record),
                   .language = record.language,
                   .arch = record.arch,
-                  .cxx = input.compiled().cxx};
+                  .cxx = input.compiled().cxx,
+                  .holds_atomics = record.holds_atomics};
   if (user.spec.fields.empty()) {
     throw std::invalid_argument(text::printable(record.name) +
                                 " has no fields that take room, so there is nothing to measure.");

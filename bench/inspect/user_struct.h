@@ -19,6 +19,7 @@ struct UserStruct {
   std::string arch;                    // the ABI that it was laid out for, as --target spells it
   std::vector<std::string> cxx;        // the command of the user's C++ compiler
   std::vector<std::string> cxx_flags;  // those of the user's flags that steer code generation
+  bool holds_atomics = false;          // or locks
 };
 
 // `definition` counts from 1 and chooses among several of one name; 0 asks if there are several.

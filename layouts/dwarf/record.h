@@ -56,6 +56,7 @@ struct Record {
   StructSpec spec;
   bool packed = false;                // by attribute; `#pragma pack` is spec.pack
   bool over_aligned = false;          // the declaration raises the alignment
+  bool holds_atomics = false;         // or locks, at any depth
   std::string fixed;                  // why no other order can be advised; empty if one can
   std::vector<std::string> inferred;  // values that the debug information leaves open
 

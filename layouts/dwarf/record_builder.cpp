@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "layouts/dwarf/limits.h"
 #include "layouts/dwarf/spacers.h"
@@ -12,6 +13,14 @@ namespace splitline::layouts {
 namespace {
 
 bool is_c_family(Language language) { return language == Language::c || language == Language::cpp; }
+
+// The records from which libstdc++, libc++, glibc, Go and Rust build their atomics and locks.
+bool is_atomic_name(std::string_view name) {
+  constexpr std::array kPrefixes{"atomic<", "atomic_flag", "__atomic_",    "__pthread_", "pthread_",
+                                 "sem_t",   "sync.",       "sync/atomic.", "Atomic"};
+  return std::any_of(kPrefixes.begin(), kPrefixes.end(),
+                     [&](const char* prefix) { return name.starts_with(prefix); });
+}
 
 }  // namespace
 
@@ -45,6 +54,7 @@ RecordBuilder::RecordBuilder(Types& types, const Die& named, Language language)
   if (language == Language::go && die_.name().ends_with("/atomic.align64")) {
     evidence_.declared_align = 8;  // the Go compiler knows this type by its name
   }
+  record_.holds_atomics = is_atomic_name(named.name());
   read_children();
   arrange_bases();
   if (language == Language::cpp && !evidence_.is_union) mark_overlaps();
@@ -108,6 +118,7 @@ void RecordBuilder::add_member(const Die& member) {
                                             ? DW_ACCESS_private
                                             : DW_ACCESS_public);
   complete_ &= shape.complete;
+  record_.holds_atomics |= shape.holds_atomics;
   evidence_.holds_classes |= !shape.pod;
   pod_ &= shape.pod && access == DW_ACCESS_public;
 

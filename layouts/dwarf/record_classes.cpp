@@ -16,6 +16,7 @@ bool intersect(const std::vector<size_t>& a, const std::vector<size_t>& b) {
 void RecordBuilder::add_base(const Die& base) {
   const Shape& shape = types_.shape_of(base.type(), record_.language);
   complete_ &= shape.complete;
+  record_.holds_atomics |= shape.holds_atomics;
   pod_ = false;
   evidence_.holds_classes = true;
   const bool is_virtual = base.number(DW_AT_virtuality).value_or(0) != 0;

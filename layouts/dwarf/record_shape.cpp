@@ -9,6 +9,7 @@ Shape RecordBuilder::shape() const {
               .align = record_.align,
               .align_is_certain =
                   std::count(record_.inferred.begin(), record_.inferred.end(), "align") == 0,
+              .holds_atomics = record_.holds_atomics,
               .is_class = record_.language == Language::cpp,
               .pod = pod_,
               .dynamic = dynamic_,

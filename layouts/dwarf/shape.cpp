@@ -48,6 +48,7 @@ Shape array_of(const Shape& element, uint64_t count) {
   Shape array{.size = element.size * count,
               .align = element.align,
               .complete = element.complete,
+              .holds_atomics = element.holds_atomics,
               .is_array = true,
               .open_ended = count == 0,
               .ends_in_one = count == 1,

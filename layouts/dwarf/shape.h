@@ -20,6 +20,7 @@ struct Shape {
   uint64_t align = 1;
   bool complete = true;  // false if the file only declares it
   bool align_is_certain = true;
+  bool holds_atomics = false;  // or locks, which are made of them
   bool is_array = false;
   bool open_ended = false;   // is or ends in a flexible or zero-length array
   bool ends_in_one = false;  // is or ends in a one-element array

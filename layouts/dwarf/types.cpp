@@ -94,6 +94,7 @@ Shape Types::work_out(const Die& type, Language language) {
       return shape_of(type.type(), language);
     case DW_TAG_atomic_type: {
       Shape atomic = shape_of(type.type(), language);
+      atomic.holds_atomics = true;
       if (std::has_single_bit(atomic.size) && atomic.size <= 2 * type.pointer_size()) {
         atomic.align = std::max(atomic.align, atomic.size);
       }

@@ -62,6 +62,13 @@ TEST(StructAdvice, KeepsTheDeclaredLayoutWhenNothingBeatsIt) {
               testing::HasSubstr("it is the fastest. The next, packed, costs 1.20x"));
 }
 
+TEST(StructAdvice, PassesOverPackingWhereItIsForbidden) {
+  Result result = struct_run({{"reordered", 8}, {"packed", 4}, {"pack2", 4}, {"pack4", 5}});
+  EXPECT_THAT(advice_on(result).text, testing::HasSubstr("choose pack2"));
+  add_struct_advice(result, false);
+  EXPECT_THAT(result.findings.at(0).text, testing::HasSubstr("choose reordered"));
+}
+
 TEST(StructAdvice, RecommendsNothingFromNoise) {
   Result disturbed = struct_run({{"reordered", 15}});
   disturbed.points[0].disturbed = true;

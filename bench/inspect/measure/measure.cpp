@@ -54,7 +54,7 @@ class Measurement {
               plan(planner);
               if (compile && !orders_.empty()) compile_orders(planner.machine());
             },
-            add_struct_advice};
+            [this](Result& result) { add_struct_advice(result, may_pack()); }};
   }
 
   void finish(Result& result) const {
@@ -67,6 +67,13 @@ class Measurement {
           "The layout of this {0} struct was measured with C++ loops; {0}'s own code may differ, "
           "and {0} cannot express every variant.",
           name_of(user_.language)));
+    }
+    if (!may_pack()) {
+      context.warnings.push_back(
+          fmt::format("Packed variants are timed but never recommended: {}.",
+                      user_.language == layouts::Language::go
+                          ? "Go cannot pack a struct"
+                          : "the struct holds atomics or locks, which must stay aligned"));
     }
     if (user_.arch != context.machine.arch) {
       context.warnings.push_back(
@@ -82,6 +89,11 @@ class Measurement {
     layouts::Variant variant;
     std::vector<patterns::Traversal> traversals;
   };
+
+  // A misaligned atomic operation faults on ARM64 and may lock the bus on x86-64.
+  [[nodiscard]] bool may_pack() const {
+    return !user_.holds_atomics && user_.language != layouts::Language::go;
+  }
 
   void plan(Planner& planner) {
     const auto order = [this](const layouts::Variant& variant, const patterns::Traversal& wanted) {

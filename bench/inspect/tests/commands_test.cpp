@@ -244,6 +244,19 @@ TEST_F(Commands, PlainSpecsNameNoFolder) {
   }
 }
 
+TEST_F(Commands, AtomicsAndLocksAreFoundAtAnyDepth) {
+  folder_.write("s.cpp", R"(#include <atomic>
+    #include <mutex>
+    struct Inner { std::atomic<long> n[2]; };
+    struct Derived : Inner { char c; } derived;
+    struct Locked { char c; std::mutex lock; } locked;
+    struct Plain { char c; Inner* elsewhere; } plain;)");
+  folder_.write("c.c", "struct c11 { char c; _Atomic int n; } v;");
+  shell(folder_, "g++ -g -c s.cpp; gcc -gdwarf-5 -c c.c; ar rc all.a s.o c.o");
+  for (const std::string type : {"Derived", "Locked", "c11", "Plain"})
+    EXPECT_EQ(load_struct(path("all.a"), type, {}).holds_atomics, type != "Plain") << type;
+}
+
 TEST_F(Commands, PlainSpecsRepeatTheRealLayout) {
   shell(
       folder_,
