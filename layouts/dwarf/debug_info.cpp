@@ -83,24 +83,29 @@ std::string arch_name(const Target& target) {
 }
 
 DebugInfo::DebugInfo(const fs::path& path) {
-  bool link_time_only = false;
-  ElfFile::for_each(path, [&](const ElfFile& file) {
+  size_t link_time_only = 0;
+  const size_t bitcode = ElfFile::for_each(path, [&](const ElfFile& file) {
     if (file.find(".debug_cu_index") != nullptr) {
       throw std::invalid_argument(
           "it is a DWARF package (.dwp), which cannot be read. Give the .dwo files or the "
           "sources.");
     }
-    link_time_only |= file.find(".gnu.debuglto_.debug_info") != nullptr;
     if (Image::has_debug_info(file)) return add(file, path);
+    link_time_only += file.find(".gnu.debuglto_.debug_info") != nullptr ? 1 : 0;
     add_separate(file, path);
   });
+  if (const size_t unread = link_time_only + bitcode; unread != 0) {
+    warnings_.push_back(fmt::format(
+        "{} only code for link-time optimisation, which cannot be read. Give the linked program, "
+        "or compile with -fno-lto.",
+        units_.empty() ? "it holds"
+                       : fmt::format("{} of its members hold{}", unread, unread == 1 ? "s" : "")));
+  }
   if (!units_.empty()) return;
   if (!warnings_.empty()) throw std::invalid_argument(warnings_.front());
   throw std::invalid_argument(
-      link_time_only ? "it holds only code for link-time optimisation. Give the linked program, or "
-                       "compile with -ffat-lto-objects."
-                     : "it has no debug information: it is stripped, or was built without -g. "
-                       "Rebuild it with -g, install its debug package, or give the source file.");
+      "it has no debug information: it is stripped, or was built without -g. "
+      "Rebuild it with -g, install its debug package, or give the source file.");
 }
 
 DebugInfo::~DebugInfo() = default;

@@ -16,15 +16,22 @@ using ElfHandle = std::unique_ptr<Elf, decltype(&elf_end)>;
   throw std::invalid_argument("it is truncated or damaged. Rebuild it, or copy it again.");
 }
 
-[[noreturn]] void throw_not_elf(int descriptor) {
+constexpr std::string_view kBitcodeMagic = "BC\xc0\xde";
+
+std::string magic_at(int descriptor, off_t offset) {
   std::string start(8, '\0');
-  start.resize(std::max<ssize_t>(0, pread(descriptor, start.data(), start.size(), 0)));
+  start.resize(std::max<ssize_t>(0, pread(descriptor, start.data(), start.size(), offset)));
+  return start;
+}
+
+[[noreturn]] void throw_not_elf(int descriptor) {
+  const std::string start = magic_at(descriptor, 0);
   if (start.starts_with("\177ELF")) throw_truncated();
   if (start.empty()) throw std::invalid_argument("it is empty. Rebuild it, or copy it again.");
   if (start == "!<thin>\n") {
     throw std::invalid_argument("it is a thin archive. Name the object files that it lists.");
   }
-  if (start.starts_with("BC\xc0\xde")) {
+  if (start.starts_with(kBitcodeMagic)) {
     throw std::invalid_argument(
         "it is LLVM bitcode. Give the linked program, or compile with -fno-lto.");
   }
@@ -35,8 +42,8 @@ using ElfHandle = std::unique_ptr<Elf, decltype(&elf_end)>;
 
 }  // namespace
 
-void ElfFile::for_each(const std::filesystem::path& path,
-                       const std::function<void(const ElfFile&)>& visit) {
+size_t ElfFile::for_each(const std::filesystem::path& path,
+                         const std::function<void(const ElfFile&)>& visit) {
   std::error_code error;
   const uint64_t size = std::filesystem::file_size(path, error);  // also refuses pipes and devices
   if (error) {
@@ -48,21 +55,30 @@ void ElfFile::for_each(const std::filesystem::path& path,
   const int descriptor = fileno(file.get());
   elf_version(EV_CURRENT);
   const ElfHandle whole(elf_begin(descriptor, ELF_C_READ, nullptr), elf_end);
-  if (elf_kind(whole.get()) == ELF_K_ELF) return visit(ElfFile(descriptor, whole.get(), size));
+  if (elf_kind(whole.get()) == ELF_K_ELF) {
+    visit(ElfFile(descriptor, whole.get(), size));
+    return 0;
+  }
   if (elf_kind(whole.get()) != ELF_K_AR) throw_not_elf(descriptor);
 
   uint64_t end = 8;
+  size_t bitcode = 0;
   for (Elf_Cmd next = ELF_C_READ; next != ELF_C_NULL;) {
     const ElfHandle member(elf_begin(descriptor, next, whole.get()), elf_end);
     const Elf_Arhdr* entry = member ? elf_getarhdr(member.get()) : nullptr;
     if (entry == nullptr) break;
     end = elf_getbase(member.get()) + entry->ar_size;
     if (entry->ar_size < 0 || end > size) throw_truncated();
-    if (elf_kind(member.get()) == ELF_K_ELF)
+    if (elf_kind(member.get()) == ELF_K_ELF) {
       visit(ElfFile(descriptor, member.get(), entry->ar_size));
+    } else if (entry->ar_name[0] != '/' &&
+               magic_at(descriptor, elf_getbase(member.get())).starts_with(kBitcodeMagic)) {
+      ++bitcode;
+    }
     next = elf_next(member.get());
   }
   if (end + 1 < size) throw_truncated();
+  return bitcode;
 }
 
 ElfFile::ElfFile(int descriptor, Elf* elf, uint64_t size) : descriptor_(descriptor), elf_(elf) {

@@ -20,9 +20,10 @@ struct Section {
 // An ELF file, or one member of an archive, open for reading. Nothing is loaded or run.
 class ElfFile {
  public:
-  // Calls `visit` with the file, or with each ELF member if it is an archive.
-  static void for_each(const std::filesystem::path& path,
-                       const std::function<void(const ElfFile&)>& visit);
+  // Calls `visit` with the file, or with each ELF member if it is an archive. Returns the
+  // number of members that are LLVM bitcode instead.
+  static size_t for_each(const std::filesystem::path& path,
+                         const std::function<void(const ElfFile&)>& visit);
 
   Elf* handle() const { return elf_; }
   const GElf_Ehdr& header() const { return header_; }

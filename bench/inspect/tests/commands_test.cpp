@@ -194,6 +194,24 @@ TEST_F(Commands, BadFilesGetTheCauseAndTheRemedy) {
   EXPECT_THAT(refusal_of("squeezed"), HasSubstr("neither zlib nor zstd"));
 }
 
+TEST_F(Commands, FormsThatCannotBeReadAreNamed) {
+  shell(folder_, R"(cp "$CASES/dup_a.c" a.c; gcc -g -c a.c; ar rcT thin.a a.o
+    gcc -g -flto -c a.c -o lto.o; clang -g -flto -c a.c -o bitcode.o
+    ar rcS bitcode.a bitcode.o; ar rcS mixed.a a.o lto.o bitcode.o
+    gcc -gdwarf-4 -gsplit-dwarf -c a.c -o split.o; echo > index
+    objcopy --add-section .debug_cu_index=index split.dwo package.dwp)");
+  EXPECT_THAT(refusal_of("thin.a"), HasSubstr("thin archive"));
+  EXPECT_THAT(refusal_of("package.dwp"), HasSubstr("DWARF package"));
+  EXPECT_THAT(refusal_of("bitcode.o"), HasSubstr("LLVM bitcode"));
+  EXPECT_THAT(refusal_of("lto.o"), HasSubstr("link-time optimisation"));
+  EXPECT_THAT(refusal_of("bitcode.a"), HasSubstr("link-time optimisation"));
+  std::ostringstream out;
+  std::ostringstream errors;
+  run_list({path("mixed.a")}, {}, {}, out, errors);
+  EXPECT_THAT(out.str(), HasSubstr("entry"));
+  EXPECT_THAT(errors.str(), HasSubstr("2 of its members hold only code for link-time"));
+}
+
 TEST_F(Commands, NamesFromAFileStayText) {
   folder_.write("s.c", "struct XXXXXXXX { char a; long XXXXXXXX; char c; } v;");
   shell(folder_, "gcc -g -c s.c");
