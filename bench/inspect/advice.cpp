@@ -57,7 +57,7 @@ void warn_of_the_change(const Record& record, uint64_t line_bytes, Advice& advic
             "data, casts to the first member and positional initialisers.");
   if (record.language == Language::cpp) {
     advice.notes.emplace_back(
-        "Members are constructed in the new order. Keep their default initialisers.");
+        "Members are constructed in the new order. Keep their default initialisers and `mutable`.");
   }
   const auto& members = record.members;
   for (size_t owner = 0; owner < members.size(); ++owner) {

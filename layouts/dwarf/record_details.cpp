@@ -9,6 +9,18 @@
 #include "layouts/model/cursor.h"
 
 namespace splitline::layouts {
+namespace {
+
+// DWARF drops the r# that lets a keyword be a name.
+std::string rust_identifier(const std::string& name) {
+  constexpr std::string_view kKeywords =
+      " abstract as async await become box break const continue do dyn else enum extern false "
+      "final fn for gen if impl in let loop macro match mod move mut override priv pub ref return "
+      "static struct trait true try type typeof unsafe unsized use virtual where while yield ";
+  return kKeywords.find(" " + name + " ") == std::string_view::npos ? name : "r#" + name;
+}
+
+}  // namespace
 
 Record RecordBuilder::finish(const std::string& name, Detail detail) {
   record_.name = record_.spec.name = name;
@@ -139,7 +151,8 @@ std::string RecordBuilder::declaration(size_t member) {
     const bool is_public = die.number(DW_AT_accessibility) == DW_ACCESS_public;
     const bool positional = field.name.starts_with("__") &&
                             field.name.find_first_not_of("0123456789", 2) == std::string::npos;
-    return (is_public ? "pub " : "") + (positional ? "" : field.name + ": ") + field.type;
+    return (is_public ? "pub " : "") + (positional ? "" : rust_identifier(field.name) + ": ") +
+           field.type;
   }
   std::string text = spell(die.type(), record_.language, types_, field.name);
   if (field.bits != 0) text += fmt::format(" : {}", field.bits);

@@ -132,7 +132,7 @@ TEST_F(Commands, GoAdviceKeepsAtomicsAlignedOn32Bits) {
 TEST_F(Commands, RustKeepsUnusedTypes) {
   folder_.write("other.rs", "pub type Word = u64;");
   const std::string source = folder_.write("my-lib.rs", R"(mod other;
-    mod inner { #[repr(C)] struct Unused<'a> { a: u8, /* } */ b: &'a other::Word, c: u8 } use crate::other; }
+    mod inner { #[repr(C)] struct Unused<'a> { a: u8, /* } */ b: &'a other::Word, r#type: u8 } use crate::other; }
     #[cfg(any())] struct Absent(u8);
     #[repr(C)] struct Pair<T>(u8, T, u8);)");
   const Json listing = list_json(source);
@@ -140,6 +140,7 @@ TEST_F(Commands, RustKeepsUnusedTypes) {
   EXPECT_EQ(listing[0]["name"], "my_lib::inner::Unused");
   EXPECT_EQ(listing[0]["safe_size"], 16);
   EXPECT_EQ(listing[0]["line"], 2);
+  EXPECT_THAT(listing[0]["safe_source"].dump(), HasSubstr("r#type: u8"));
   EXPECT_EQ(show_json(source, "Pair<u32>")["safe_size"], 8);
 }
 
