@@ -203,6 +203,7 @@ TEST_F(Sampling, RoundsAreSeededAndPairsRunAsAbba) {
 
 TEST_F(Sampling, EqualPointsGiveNoFindingAndFivePercentIsFound) {
   std::vector<Pair> pairs;
+  pairs.reserve(600);
   for (int i = 0; i < 600; ++i) {
     pairs.emplace_back(add(1, 0.02), add(i % 2 == 0 ? 1 : 1.05, 0.02));
   }
