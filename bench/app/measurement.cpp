@@ -21,9 +21,12 @@ namespace {
 constexpr const char* kTwinName = "noise_floor";
 
 Schedule schedule_for(Effort effort, uint64_t seed, int least_rounds) {
-  if (effort == Effort::Quick) return {6, 30, 0.2, 0.2e9, seed};
-  if (effort == Effort::Thorough) return {15, 210, 1.0, 10e9, seed};
-  return {.rounds = std::max(Schedule{}.rounds, least_rounds), .seed = seed};
+  constexpr double kSpacingNs = 16e6;
+  if (effort == Effort::Quick) return {6, 30, 0.2, 0.2e9, seed, kSpacingNs};
+  if (effort == Effort::Thorough) return {15, 210, 1.0, 10e9, seed, 10 * kSpacingNs};
+  return {.rounds = std::max(Schedule{}.rounds, least_rounds),
+          .seed = seed,
+          .round_spacing_ns = kSpacingNs};
 }
 
 // A point compared with a copy of itself shows what this machine's noise alone can do.

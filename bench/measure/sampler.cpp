@@ -82,6 +82,8 @@ class Sampler {
     expected_work_ = (every_group_ ? visited_work : plain_work) * (1 + schedule_.extra_share);
     const std::vector<bool> all(subjects_.size(), true);
     while (round_ < rounds) {
+      while (elapsed_ns() < schedule_.round_spacing_ns * kFewestSamples * round_ / rounds)
+        stopwatch_.idle();
       if (!go_round(every_group_ && round_ % groups != 0 ? core_bound : all)) return false;
     }
     return true;

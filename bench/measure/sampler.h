@@ -15,6 +15,8 @@ struct Schedule {
   double extra_share = 0.35;
   double spare_ns = 0.6e9;
   uint64_t seed = 1;
+  // The first rounds start this far apart, so that one burst of noise cannot hold a tiny run.
+  double round_spacing_ns = 0;
 };
 
 // The world around an engine, so that tests can script it.

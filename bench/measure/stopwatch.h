@@ -24,6 +24,9 @@ class Stopwatch {
   void watch_for_sibling();
   [[nodiscard]] bool crowded(const Sample& sample) const;
 
+  // Spends a few microseconds on the probes, which keeps the core at speed.
+  void idle();
+
   // How long N iterations of this subject should last.
   [[nodiscard]] double run_ns(const Subject& subject) const;
 

@@ -49,7 +49,8 @@ def every_command(product: Product) -> None:
 
     for program in ("bench_all", "bench_struct", "bench_report"):
         time(f"`{program} --help`", program, "--help")
-    for flag in ("--benchmark_list_tests", "--self-check", "--claims", "--quick"):
+    time("`bench_all --self-check`", "bench_all", "--self-check")
+    for flag in ("--benchmark_list_tests", "--claims", "--quick"):
         bench_all(f"`bench_all {flag}`", flag)
     bench_all("`bench_all`")
     results = [product.scratch / f"{i}.json" for i in range(10)]

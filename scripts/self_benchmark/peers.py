@@ -111,30 +111,19 @@ def latency(product: Product, memory_latency: Path, multichase: Path | None) -> 
     }
     flags = ["--benchmark_filter=^chase_latency/size:[0-9]+/offset:0$"]
     ours = product.measure(*flags, "--axis=size=" + ",".join(f"{kib}K" for kib in their_ns))
-    sustained = product.measure(
-        *flags,
-        "--axis=size=" + ",".join(f"{kib}K" for kib in FOUR_SIZES.values()),
-        "--engine=google",
-        "--benchmark_min_time=0.1",
-    )
-    rows = [
-        [
-            f"Wall time, {len(their_ns)} sizes",
-            f"{ours.run.seconds:.1f} s",
-            "",
-            f"{theirs.seconds:.1f} s",
-            "",
-        ]
-    ]
+    seconds = [f"{ours.run.seconds:.1f} s", "", f"{theirs.seconds:.1f} s", ""]
+    rows = [[f"Wall time, {len(their_ns)} sizes", *seconds]]
     for label, kib in FOUR_SIZES.items():
-        name = f"chase_latency/size:{kib * 1024}/offset:0"
-        figures = [
-            ours.points[name]["real_time"],
-            sustained.points[name]["real_time"],
-            their_ns[kib],
-        ]
-        third = run(multichase, "-m", f"{kib}k", "-s", "64").output.strip() if multichase else ""
-        rows.append([f"ns a hop, {label}", *(f"{ns:.3g}" for ns in figures), third])
+        columns: list[list[float]] = [[], [], [], []]
+        for _ in range(3):
+            for column, engine in enumerate([[], ["--engine=google", "--benchmark_min_time=0.1"]]):
+                (point,) = product.measure(*flags, f"--axis=size={kib}K", *engine).points.values()
+                columns[column].append(point["real_time"])
+            done = run(memory_latency, "-test", "asm", "-iter", "10000000", "-sizekb", str(kib))
+            columns[2].append(float(done.output.split(",")[-1]))
+            if multichase:
+                columns[3].append(float(run(multichase, "-m", f"{kib}k", "-s", "64").output))
+        rows.append([f"ns a hop, {label}", *(f"{median(ns):.3g}" if ns else "" for ns in columns)])
     header = ["", "splitline", "splitline, 0.1 s runs", "MemoryLatency", "multichase"]
     table("Latency against size", header, rows)
     return theirs.seconds

@@ -159,6 +159,15 @@ TEST_F(Sampling, AHiddenSiblingThatIsMostlyBusyGivesNoWrongFigure) {
   EXPECT_GE(stable, 90);
 }
 
+TEST_F(Sampling, ATinyRunOutlastsASiblingThatIsBusyAsItStarts) {
+  clock_.sibling_busy = [](double ns) { return ns < 30e6; };
+  schedule_.round_spacing_ns = 16e6;
+  add(1);
+  const PointResult point = run().points[0];
+  EXPECT_NEAR(cycles(point), 1, 0.01);
+  EXPECT_TRUE(point.stable);
+}
+
 TEST_F(Sampling, OnlyWidePointsGetMoreRounds) {
   add(1);
   add(1, 0.04);
