@@ -138,7 +138,7 @@ void measure_plan(Plan& plan, Effort effort, const RunOptions& options,
   context.timer_step_ns = timer.step_ns;
   context.timer_cost_ns = timer.cost_ns;
   Stopwatch stopwatch(clock, timer, counters.get(), effort == Effort::Thorough ? 2 : 1);
-  if (may_hide_sibling(machine)) stopwatch.watch_for_sibling();
+  if (may_hide_sibling(machine)) stopwatch.watch_for_sibling(slowest_no_op_alone(machine));
   LoadWatch watch(machine);
   const Surroundings surroundings{
       [&](const Point& point, uint64_t draw) { return arena.visit(point, draw); },

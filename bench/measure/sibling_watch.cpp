@@ -19,7 +19,9 @@ void SiblingWatch::record(double cycles) {
   // The second percentile, and never the very best, which may be a fluke.
   size_t alone = 0;
   for (uint64_t seen = histogram_[0]; seen < readings_ / 50 + 3;) seen += histogram_[++alone];
-  limit_ = kMargin * kFewestCycles * std::exp(static_cast<double>(alone + 1) / kBinsAFold);
+  limit_ =
+      kMargin * std::min(slowest_alone_,
+                         kFewestCycles * std::exp(static_cast<double>(alone + 1) / kBinsAFold));
 }
 
 }  // namespace splitline

@@ -107,8 +107,8 @@ void Stopwatch::warm_up(Subject& subject, Workload& workload) {
   }
 }
 
-void Stopwatch::watch_for_sibling() {
-  sibling_.emplace();
+void Stopwatch::watch_for_sibling(double slowest_no_op_alone) {
+  sibling_.emplace(slowest_no_op_alone);
   for (int reading = 0; reading < 128; ++reading) idle();
 }
 

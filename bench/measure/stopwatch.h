@@ -21,7 +21,7 @@ class Stopwatch {
                              bool every_group = false);
 
   // From now on a sample is tried again if another hardware thread shared the core during it.
-  void watch_for_sibling();
+  void watch_for_sibling(double slowest_no_op_alone = kUnknownNoOpCycles);
   [[nodiscard]] bool crowded(const Sample& sample) const;
 
   // Spends a few microseconds on the probes, which keeps the core at speed.

@@ -29,7 +29,7 @@ MEMORY_HOG = "a = bytearray(256 << 20); b = bytearray(a)\nwhile True: a[:] = b"
 
 def part_of(point: Point) -> str:
     experiment: str = point["experiment"]
-    if experiment.startswith("go_model") or experiment == "added_field":
+    if experiment.startswith(("go_model", "added_field")):
         return "the rules' experiments"
     return experiment
 
@@ -83,18 +83,24 @@ def intervals(product: Product, count: int) -> list[Measured]:
     return kept
 
 
+def typical_ns(points: Sequence[Point]) -> float:
+    """The median of the figures that are not marked disturbed, if there are any."""
+    undisturbed = [point for point in points if not point.get("disturbed")]
+    return median(float(point["real_time"]) for point in undisturbed or points)
+
+
 def agreement(product: Product, suites: Sequence[Measured]) -> None:
     alone, google = defaultdict(list), defaultdict(list)
     names = [name for name in SAMPLE if name in suites[0].points]
     for _ in suites:
         for name in names:
-            alone[name].append(product.measure(only([name])).points[name]["real_time"])
+            alone[name].append(product.measure(only([name])).points[name])
         for name, point in product.measure(only(names), "--engine=google").points.items():
-            google[name].append(point["real_time"])
+            google[name].append(point)
     rows = []
     for name in names:
-        ns = median(alone[name])
-        in_suite = median(suite.points[name]["real_time"] for suite in suites)
+        ns = typical_ns(alone[name])
+        in_suite = typical_ns([suite.points[name] for suite in suites])
         level = suites[0].points[name].get("level", "")
         rows.append(
             [
@@ -102,7 +108,7 @@ def agreement(product: Product, suites: Sequence[Measured]) -> None:
                 level,
                 f"{ns:.3g}",
                 f"{in_suite / ns - 1:+.1%}",
-                f"{median(google[name]) / ns - 1:+.1%}",
+                f"{typical_ns(google[name]) / ns - 1:+.1%}",
             ]
         )
     header = ["Point", "Level", "ns alone", "In the suite", "Google's loop"]

@@ -77,7 +77,7 @@ class Sampling : public testing::Test {
   Result run(const std::vector<Pair>& comparisons = {}) {
     std::vector<Subject> subjects = make_subjects(points_, machine_);
     Stopwatch stopwatch(clock_, {clock_.step_ns, clock_.read_ns}, nullptr);
-    stopwatch.watch_for_sibling();
+    stopwatch.watch_for_sibling(slowest_no_op_);
     Result result;
     result.context.complete =
         sample_in_rounds(subjects, comparisons, schedule_, clock_, stopwatch, surroundings_);
@@ -92,6 +92,7 @@ class Sampling : public testing::Test {
   Machine machine_ = made_up::machine();
   ScriptedClock clock_;
   Schedule schedule_;
+  double slowest_no_op_ = kUnknownNoOpCycles;
   Surroundings surroundings_{[](const Point&, uint64_t) { return Visit{}; }};
   std::vector<Point> points_;
   std::vector<size_t> visits_;
@@ -166,6 +167,14 @@ TEST_F(Sampling, ATinyRunOutlastsASiblingThatIsBusyAsItStarts) {
   const PointResult point = run().points[0];
   EXPECT_NEAR(cycles(point), 1, 0.01);
   EXPECT_TRUE(point.stable);
+}
+
+TEST_F(Sampling, ASiblingThatNeverRestsIsNoticedOnACoreOfKnownWidth) {
+  slowest_no_op_ = 0.25;
+  add(1);
+  EXPECT_TRUE(run().points[0].stable);
+  clock_.sibling_busy = [](double) { return true; };
+  EXPECT_TRUE(run().points[0].disturbed);
 }
 
 TEST_F(Sampling, OnlyWidePointsGetMoreRounds) {
