@@ -83,7 +83,7 @@ class Sampler {
     const std::vector<bool> all(subjects_.size(), true);
     while (round_ < rounds) {
       while (elapsed_ns() < schedule_.round_spacing_ns * kFewestSamples * round_ / rounds)
-        stopwatch_.idle();
+        rehearse();
       if (!go_round(every_group_ && round_ % groups != 0 ? core_bound : all)) return false;
     }
     return true;
@@ -105,6 +105,14 @@ class Sampler {
       }
     }
     return true;
+  }
+
+  // Passes time with a visit whose sample is dropped. Idling would not do: after light work, Zen 3
+  // runs loads and stores up to twice as slowly for longer than a sample's warm-up.
+  void rehearse() {
+    Subject& subject = subjects_[rehearsals_++ % subjects_.size()];
+    const auto workload = subject.point->open(surroundings_.place(*subject.point, rehearsals_));
+    stopwatch_.take(subject, *workload, round_);
   }
 
   // Each group goes in a fresh order and next time in the reverse, so that a pair runs as ABBA.
@@ -206,6 +214,7 @@ class Sampler {
   std::vector<Group> groups_;
   std::mt19937_64 random_;
   int round_ = 0;
+  uint64_t rehearsals_ = 0;
   bool every_group_ = false;
   double expected_work_ = 0;
   double done_work_ = 0;

@@ -109,13 +109,11 @@ void Stopwatch::warm_up(Subject& subject, Workload& workload) {
 
 void Stopwatch::watch_for_sibling(double slowest_no_op_alone) {
   sibling_.emplace(slowest_no_op_alone);
-  for (int reading = 0; reading < 128; ++reading) idle();
-}
-
-void Stopwatch::idle() {
-  const double cycle_ns = std::min(probe_cycle_ns(), probe_cycle_ns());
-  probe_width();
-  if (sibling_) sibling_->record(last_no_op_ns_ / cycle_ns);
+  for (int reading = 0; reading < 128; ++reading) {
+    const double cycle_ns = std::min(probe_cycle_ns(), probe_cycle_ns());
+    probe_width();
+    sibling_->record(last_no_op_ns_ / cycle_ns);
+  }
 }
 
 bool Stopwatch::crowded(const Sample& sample) const {

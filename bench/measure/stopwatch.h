@@ -24,9 +24,6 @@ class Stopwatch {
   void watch_for_sibling(double slowest_no_op_alone = kUnknownNoOpCycles);
   [[nodiscard]] bool crowded(const Sample& sample) const;
 
-  // Spends a few microseconds on the probes, which keeps the core at speed.
-  void idle();
-
   // How long N iterations of this subject should last.
   [[nodiscard]] double run_ns(const Subject& subject) const;
 
