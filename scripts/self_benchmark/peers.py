@@ -9,6 +9,7 @@ from .runs import Measured, Product, cost, deviations, percentile, run, table
 
 FOUR_SIZES = {"16 KiB": 16, "256 KiB": 256, "8 MiB": 8192, "256 MiB": 262144}
 REPEATS = 5
+ENGINES: list[list[str]] = [[], ["--engine=google", "--benchmark_min_time=0.1"]]
 
 
 def spread(runs: Sequence[dict[str, float]]) -> str:
@@ -116,7 +117,7 @@ def latency(product: Product, memory_latency: Path, multichase: Path | None) -> 
     for label, kib in FOUR_SIZES.items():
         columns: list[list[float]] = [[], [], [], []]
         for _ in range(3):
-            for column, engine in enumerate([[], ["--engine=google", "--benchmark_min_time=0.1"]]):
+            for column, engine in enumerate(ENGINES):
                 (point,) = product.measure(*flags, f"--axis=size={kib}K", *engine).points.values()
                 columns[column].append(point["real_time"])
             done = run(memory_latency, "-test", "asm", "-iter", "10000000", "-sizekb", str(kib))
