@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <vector>
 
@@ -23,6 +24,13 @@ class SystemClock final : public Clock {
   }
   void run_probe(uint64_t iterations) override { add_chain_(&args_, iterations); }
   void run_width_probe(uint64_t iterations) override { no_ops_(&args_, iterations); }
+  void run_traffic_probe(uint64_t iterations) override {
+    // Half a page apart, so that no load looks like an earlier store.
+    constexpr uint64_t kBytes = 1024;
+    alignas(4096) thread_local std::array<std::byte, 3 * kBytes> words;
+    KernelArgs args{.first = words.data(), .second = &words[2 * kBytes], .length = kBytes};
+    copy_.run(&args, iterations * kProbeCycles / copy_.operations);
+  }
   uint64_t context_switches() override {
     rusage usage{};
     getrusage(RUSAGE_THREAD, &usage);
@@ -32,6 +40,7 @@ class SystemClock final : public Clock {
  private:
   Kernel add_chain_ = chain_kernel(kernels::Family::AddChain);
   Kernel no_ops_ = chain_kernel(kernels::Family::NoOps);
+  kernels::Entry copy_ = *kernels::find(kernels::available(Isa{}), kernels::Family::Copy);
   KernelArgs args_;
 };
 
@@ -40,6 +49,12 @@ class SystemClock final : public Clock {
 Clock& system_clock() {
   static SystemClock clock;
   return clock;
+}
+
+double seconds_on(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 
 double TimerQuality::shortest_run_ns() const { return std::max(200 * step_ns, 50 * cost_ns); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
 #include <string>
 
 namespace splitline {
@@ -15,6 +16,9 @@ class Clock {
   virtual void run_probe(uint64_t iterations) = 0;
   // Runs `iterations * kProbeCycles` no-ops, which show how much of the core's width is ours.
   virtual void run_width_probe(uint64_t /*iterations*/) {}
+  // Copies `iterations * kProbeCycles` words within L1, which shows whether the load and store
+  // units run at their full pace. Each thread has words of its own.
+  virtual void run_traffic_probe(uint64_t /*iterations*/) {}
   // How often this thread has been taken off its CPU.
   virtual uint64_t context_switches() = 0;
 };
@@ -22,6 +26,8 @@ class Clock {
 inline constexpr uint64_t kProbeCycles = 128;
 
 Clock& system_clock();
+
+double seconds_on(clockid_t clock);
 
 struct TimerQuality {
   double step_ns = 0;

@@ -4,22 +4,14 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <ctime>
+
 #include <sstream>
 
 #include "bench/machine/system_files.h"
+#include "bench/measure/clock.h"
 #include "bench/measure/team.h"
 
 namespace splitline {
-namespace {
-
-double seconds_on(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
-}
-
-}  // namespace
 
 LoadWatch::LoadWatch(const Machine& machine) : machine_(machine), last_(read()) {}
 

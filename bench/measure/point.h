@@ -27,6 +27,9 @@ class Workload {
 
   // Goes on from where the last call stopped. Its time must be linear in `iterations`.
   virtual void run(uint64_t iterations) = 0;
+
+  // Calls `reading` on each core that this runs on, all at once, and returns the highest.
+  virtual double worst_core(const std::function<double()>& reading) { return reading(); }
 };
 
 // One kernel on fixed arguments.

@@ -64,7 +64,7 @@ class Sampler {
   // that would add over half to the run, the groups share the rounds instead.
   bool first_rounds() {
     const int groups = stopwatch_.counter_groups();
-    const int turns = schedule_.rounds;
+    
     std::vector<bool> core_bound(subjects_.size());
     double plain_work = 0;
     double counting_work = 0;
@@ -74,11 +74,11 @@ class Sampler {
       const double further_passes = 3 * (groups - 1) * stopwatch_.run_ns(subjects_[i]);
       core_bound[i] = subjects_[i].unit == Unit::Cycles;
       plain_work += work * schedule_.rounds;
-      counting_work += turns * (core_bound[i] ? groups * work : work + further_passes);
-      visited_work += turns * (core_bound[i] ? groups * work : work);
+      counting_work += schedule_.rounds * (core_bound[i] ? groups * work : work + further_passes);
+      visited_work += schedule_.rounds * (core_bound[i] ? groups * work : work);
     }
     every_group_ = groups > 1 && counting_work <= 1.5 * plain_work;
-    const int rounds = every_group_ ? turns * groups : std::max(schedule_.rounds, groups);
+    const int rounds = every_group_ ? schedule_.rounds * groups : std::max(schedule_.rounds, groups);
     expected_work_ = (every_group_ ? visited_work : plain_work) * (1 + schedule_.extra_share);
     const std::vector<bool> all(subjects_.size(), true);
     while (round_ < rounds) {
@@ -162,6 +162,7 @@ class Sampler {
     subject.spent_ns += static_cast<double>(end - start);
     ++subject.visits;
     if (sample) {
+      sample->at_ns = static_cast<double>(end - start_);
       window_.push_back({&subject, subject.samples.size(), switched});
       subject.samples.push_back(std::move(*sample));
     }

@@ -8,9 +8,6 @@ namespace {
 
 constexpr double kShortestRunNs = 2500;
 constexpr int kAttempts = 4;
-// Intel cores power down the upper vector lanes after about 670 us, and need up to 30 us to resume.
-constexpr int64_t kVectorsStayAwakeNs = 200'000;
-constexpr int64_t kVectorWakeUpNs = 50'000;
 constexpr int64_t kProbeStaysValidNs = 15'000;
 
 bool repeats_one_place(const Subject& subject) {
@@ -34,7 +31,8 @@ Stopwatch::Stopwatch(Clock& clock, const TimerQuality& timer, Counters* counters
     : clock_(clock),
       timer_(timer),
       counters_(counters != nullptr && !counters->groups().empty() ? counters : nullptr),
-      patience_(patience) {
+      patience_(patience),
+      power_up_(clock, timer.shortest_run_ns() / 2) {
   for (int sizing = 0; sizing < 4; ++sizing) probe_cycle_ns();
   std::vector<double> overheads;
   for (int trial = 0; trial < 31; ++trial) {
@@ -87,71 +85,86 @@ double Stopwatch::probe_cycle_ns() {
 }
 
 void Stopwatch::warm_up(Subject& subject, Workload& workload) {
-  if (subject.point->wide_vectors) {
-    const int64_t start = clock_.now_ns();
-    if (start - last_wide_vector_at_ > kVectorsStayAwakeNs) {
-      while (clock_.now_ns() - start < kVectorWakeUpNs) workload.run(4);
+  power_up_.core(subject, workload);
+  const int64_t warming_since = clock_.now_ns();
+  workload.warm();
+  if (subject.iterations == 0) {
+    subject.iterations = 1;
+    workload.run(1);
+    const double wanted = run_ns(subject);
+    for (double took = 0; took < wanted / 3 && subject.iterations < uint64_t{1} << 40;) {
+      took = time(workload, subject.iterations);
+      subject.iterations = iterations_for(wanted, subject.iterations, took);
     }
   }
-  workload.warm();
-  const double wanted = run_ns(subject);
-  if (subject.iterations > 0) {
-    workload.run((subject.iterations + 1) / 2);
-    return;
-  }
-  subject.iterations = 1;
-  workload.run(1);
-  for (double took = 0; took < wanted / 3 && subject.iterations < uint64_t{1} << 40;) {
-    took = time(workload, subject.iterations);
-    subject.iterations = iterations_for(wanted, subject.iterations, took);
-  }
+  power_up_.shared_cache(subject, workload, warming_since);
+  workload.run((subject.iterations + 1) / 2);
 }
 
 void Stopwatch::watch_for_sibling(double slowest_no_op_alone) {
-  sibling_.emplace(slowest_no_op_alone);
+  no_ops_.emplace(kSiblingMargin, slowest_no_op_alone);
   for (int reading = 0; reading < 128; ++reading) {
     const double cycle_ns = std::min(probe_cycle_ns(), probe_cycle_ns());
-    probe_width();
-    sibling_->record(last_no_op_ns_ / cycle_ns);
+    last_no_op_ns_ = time_no_op();
+    no_ops_->record(last_no_op_ns_ / cycle_ns);
   }
 }
 
 bool Stopwatch::crowded(const Sample& sample) const {
-  return sibling_ && sibling_->crowded(sample.no_op_cycles);
+  return no_ops_ && no_ops_->slow(sample.no_op_cycles);
 }
 
 // It only has to tell 12% from none, so it is a third as long as the clock probe.
-void Stopwatch::probe_width() {
-  if (!sibling_) return;
+double Stopwatch::time_no_op() {
   const uint64_t iterations = 2 * probe_iterations_;
   clock_.run_width_probe(2);
   const int64_t start = clock_.now_ns();
   clock_.run_width_probe(iterations);
+  return static_cast<double>(clock_.now_ns() - start) / (iterations * kProbeCycles);
+}
+
+void Stopwatch::probe_width(Workload& workload) {
+  if (!no_ops_) return;
+  last_no_op_ns_ = workload.worst_core([this] { return time_no_op(); });
   last_probe_at_ = clock_.now_ns();
-  last_no_op_ns_ = static_cast<double>(last_probe_at_ - start) / (iterations * kProbeCycles);
 }
 
 Stopwatch::Attempt Stopwatch::attempt(const Subject& subject, Workload& workload) {
-  if (clock_.now_ns() - last_probe_at_ > kProbeStaysValidNs) {
+  if (clock_.now_ns() - last_probe_at_ > kProbeStaysValidNs || subject.threads() > 1) {
     if (!counts_cycles()) probe_cycle_ns();
-    probe_width();
+    probe_width(workload);
   }
   const double cycle_before = last_cycle_ns_;
   const double no_op_before = last_no_op_ns_;
 
+  // The brief run comes first, so that it is never the one that an earlier probe has slowed.
+  const bool pooled = subject.unit == Unit::Nanoseconds;
   Attempt result;
-  std::array<CounterReading, 3> readings;
-  if (counters_ != nullptr) counters_->read(readings[0]);
+  std::array<CounterReading, 4> readings{};
+  bool counted = counters_ != nullptr;
+  const auto read_counters = [&](size_t index) {
+    counted = counted && counters_->read(readings[index]);
+  };
+  if (pooled) read_counters(0);
+  const double brief_ns = pooled ? time(workload, 1) : 0;
+  read_counters(1);
   result.once_ns = time(workload, subject.iterations);
-  bool counted = counters_ != nullptr && counters_->read(readings[1]);
+  read_counters(2);
   result.twice_ns = time(workload, 2 * subject.iterations);
-  counted = counted && counters_->read(readings[2]);
-  probe_width();
+  read_counters(3);
+  probe_width(workload);
+  const auto net = [&, n = static_cast<double>(subject.iterations)](double brief, double once,
+                                                                    double twice) {
+    return pooled ? (once + twice - 2 * brief) * n / (3 * n - 2) : twice - once;
+  };
+  result.net_ns = net(brief_ns, result.once_ns, result.twice_ns);
   if (counted) {
     auto& counts = result.counts.emplace();
     for (size_t i = 0; i < counters_->groups()[group_].size(); ++i) {
-      counts[i] = static_cast<double>(readings[2][i] - readings[1][i]) -
-                  static_cast<double>(readings[1][i] - readings[0][i]);
+      const auto run = [&](size_t index) {
+        return static_cast<double>(readings[index + 1][i] - readings[index][i]);
+      };
+      counts[i] = net(run(0), run(1), run(2));
     }
   }
 
@@ -161,7 +174,7 @@ Stopwatch::Attempt Stopwatch::attempt(const Subject& subject, Workload& workload
   bool clock_is_sure = result.doubt <= 1;
   if (counts_cycles() && counted) {
     const double cycles = (*result.counts)[*cycles_index_];
-    if (clock_is_sure && cycles > 0) last_cycle_ns_ = (result.twice_ns - result.once_ns) / cycles;
+    if (clock_is_sure && cycles > 0) last_cycle_ns_ = result.net_ns / cycles;
   } else {
     if (counters_ != nullptr && !counted) result.doubt = std::max(result.doubt, 2.0);
     // An interrupt can only lengthen a probe.
@@ -174,10 +187,10 @@ Stopwatch::Attempt Stopwatch::attempt(const Subject& subject, Workload& workload
   }
 
   // This also catches two of our own threads that the host has put on one core.
-  if (sibling_ && !subject.uses_sibling) {
-    if (clock_is_sure && subject.threads() == 1) sibling_->record(last_no_op_ns_ / last_cycle_ns_);
+  if (no_ops_ && !subject.uses_sibling) {
+    if (clock_is_sure && subject.threads() == 1) no_ops_->record(last_no_op_ns_ / last_cycle_ns_);
     result.no_op_cycles = std::max(no_op_before, last_no_op_ns_) / last_cycle_ns_;
-    if (sibling_->crowded(result.no_op_cycles)) result.doubt += 100;
+    if (no_ops_->slow(result.no_op_cycles)) result.doubt += 100;
   }
   return result;
 }
@@ -196,10 +209,10 @@ Stopwatch::Attempt Stopwatch::best_attempt(Subject& subject, Workload& workload)
       best = {};
       continue;
     }
-    const bool usable = latest.twice_ns > latest.once_ns;
+    const bool usable = latest.twice_ns > latest.once_ns && latest.net_ns > 0;
     if (usable && (best.twice_ns == 0 || latest.doubt < best.doubt)) best = latest;
     if (usable && latest.doubt <= 1) break;
-    crowded = sibling_ && sibling_->crowded(best.no_op_cycles);
+    crowded = no_ops_ && no_ops_->slow(best.no_op_cycles);
     ++tries;
   }
   return best;
@@ -226,7 +239,7 @@ std::optional<Sample> Stopwatch::take(Subject& subject, Workload& workload, int 
     const Attempt best = best_attempt(subject, workload);
     if (best.twice_ns == 0) continue;
     const uint64_t operations = subject.iterations * subject.point->operations_per_iteration;
-    const double difference_ns = best.twice_ns - best.once_ns;
+    
     for (size_t i = 0; best.counts && i < counters_->groups()[group_].size(); ++i) {
       // Stray events in the shorter run can push the difference of a true 0 below it.
       const double count = std::max((*best.counts)[i], 0.0) / operations;
@@ -234,13 +247,13 @@ std::optional<Sample> Stopwatch::take(Subject& subject, Workload& workload, int 
     }
     if (sample) continue;
     const bool counted = best.cycle_ns == 0;
-    const double cycles = counted ? (*best.counts)[*cycles_index_] : difference_ns / best.cycle_ns;
+    const double cycles = counted ? (*best.counts)[*cycles_index_] : best.net_ns / best.cycle_ns;
     if (cycles <= 0) continue;
-    sample = {round,   difference_ns / operations, cycles / operations, operations, false,
+    sample = {round,   best.net_ns / operations, cycles / operations, operations, false,
               counted, best.no_op_cycles};
     subject.iterations = iterations_for(run_ns(subject), subject.iterations, best.twice_ns / 2);
   }
-  if (subject.point->wide_vectors) last_wide_vector_at_ = clock_.now_ns();
+  power_up_.used_by(subject);
   if (sample) sample->counts = std::move(counts);
   return sample;
 }

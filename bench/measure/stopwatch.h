@@ -4,7 +4,8 @@
 
 #include "bench/counters/counters.h"
 #include "bench/measure/clock.h"
-#include "bench/measure/sibling_watch.h"
+#include "bench/measure/hidden_sibling.h"
+#include "bench/measure/power_up.h"
 #include "bench/measure/subject.h"
 
 namespace splitline {
@@ -21,7 +22,7 @@ class Stopwatch {
                              bool every_group = false);
 
   // From now on a sample is tried again if another hardware thread shared the core during it.
-  void watch_for_sibling(double slowest_no_op_alone = kUnknownNoOpCycles);
+  void watch_for_sibling(double slowest_no_op_alone = kUnknownPace);
   [[nodiscard]] bool crowded(const Sample& sample) const;
 
   // How long N iterations of this subject should last.
@@ -35,17 +36,19 @@ class Stopwatch {
 
  private:
   struct Attempt {
+    double net_ns = 0;  // of N iterations, without the overhead
     double once_ns = 0;
     double twice_ns = 0;
     double cycle_ns = 0;  // 0 where cycles are counted
     double no_op_cycles = 0;
     double doubt = 0;  // over 1: the runs or the probes disagree more than they may
-    std::optional<std::array<double, kLargestCounterGroup>> counts;  // of the difference
+    std::optional<std::array<double, kLargestCounterGroup>> counts;  // net, like the time
   };
 
   double time(Workload& workload, uint64_t iterations);
   double time_probe(uint64_t iterations);
-  void probe_width();
+  double time_no_op();
+  void probe_width(Workload& workload);
   void warm_up(Subject& subject, Workload& workload);
   Attempt attempt(const Subject& subject, Workload& workload);
   Attempt best_attempt(Subject& subject, Workload& workload);
@@ -60,11 +63,12 @@ class Stopwatch {
   std::optional<size_t> cycles_index_;  // in the selected group
   uint64_t probe_iterations_ = 16;
   double probe_overhead_ns_ = 0;
-  std::optional<SiblingWatch> sibling_;
+  PowerUp power_up_;
+  std::optional<BestPace> no_ops_;  // while watching for a sibling
   double last_no_op_ns_ = 0;
   double last_cycle_ns_ = 0;
   int64_t last_probe_at_ = 0;
-  int64_t last_wide_vector_at_ = INT64_MIN / 2;
+  
 };
 
 }  // namespace splitline

@@ -13,10 +13,10 @@
 namespace splitline {
 namespace {
 
-int64_t probe_ns() {
+double probe_ns() {
   const int64_t start = system_clock().now_ns();
   system_clock().run_probe(200);
-  return system_clock().now_ns() - start;
+  return static_cast<double>(system_clock().now_ns() - start);
 }
 
 // A pinned thread. It spins while it is in a team, so that it starts within a cache miss of the
@@ -24,7 +24,7 @@ int64_t probe_ns() {
 class Worker {
  public:
   static constexpr uint64_t kWarm = UINT64_MAX;
-  static constexpr uint64_t kProbe = UINT64_MAX - 1;
+  static constexpr uint64_t kRead = UINT64_MAX - 1;
 
   explicit Worker(int cpu) : thread_([this, cpu] { serve(cpu); }) {}
   Worker(const Worker&) = delete;
@@ -51,11 +51,11 @@ class Worker {
     constexpr int64_t kShortRestNs = 300'000;
     constexpr int64_t kPatienceNs = 50'000'000;
     if (woken_at_ns - left_at_ns_ < kShortRestNs) return;
+    const std::function<double()> probe = probe_ns;
     for (int as_fast = 0; as_fast < 2 && system_clock().now_ns() - woken_at_ns < kPatienceNs;) {
-      start(kProbe);
-      const int64_t own_ns = probe_ns();
-      finish();
-      as_fast = 100 * probe_ns_ <= 102 * own_ns ? as_fast + 1 : 0;
+      start_reading(probe);
+      const double own_ns = probe();
+      as_fast = finish_reading() <= 1.02 * own_ns ? as_fast + 1 : 0;
     }
   }
 
@@ -65,11 +65,18 @@ class Worker {
     }
   }
 
+  void start_reading(const std::function<double()>& reading) {
+    reading_ = &reading;
+    start(kRead);
+  }
+  [[nodiscard]] double finish_reading() const {
+    finish();
+    return read_;
+  }
+
   double seconds() {
     clockid_t clock{};
-    timespec time{};
-    if (pthread_getcpuclockid(thread_.native_handle(), &clock) == 0) clock_gettime(clock, &time);
-    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+    return pthread_getcpuclockid(thread_.native_handle(), &clock) == 0 ? seconds_on(clock) : 0;
   }
 
  private:
@@ -91,8 +98,8 @@ class Worker {
       if (state == State::Asleep) state_.wait(state);
       const uint64_t order = order_.load(std::memory_order_acquire);
       if (order == 0) continue;
-      if (order == kProbe) {
-        probe_ns_ = probe_ns();
+      if (order == kRead) {
+ read_ = (*reading_)();
       } else if (order == kWarm) {
         member_->warm();
       } else {
@@ -105,7 +112,8 @@ class Worker {
   alignas(256) std::atomic<uint64_t> order_ = 0;
   std::atomic<State> state_ = State::Asleep;
   Workload* member_ = nullptr;
-  int64_t probe_ns_ = 0;
+  const std::function<double()>* reading_ = nullptr;
+  double read_ = 0;
   int64_t left_at_ns_ = 0;
   std::promise<void> pinned_;
   std::thread thread_;
@@ -145,6 +153,13 @@ class Team final : public Workload {
     for (Worker* worker : workers_) worker->start(iterations);
     members_.front()->run(iterations);
     for (const Worker* worker : workers_) worker->finish();
+  }
+
+ double worst_core(const std::function<double()>& reading) override {
+    for (Worker* worker : workers_) worker->start_reading(reading);
+    double worst = reading();
+    for (const Worker* worker : workers_) worst = std::max(worst, worker->finish_reading());
+    return worst;
   }
 
  private:

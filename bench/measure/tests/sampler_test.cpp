@@ -92,7 +92,7 @@ class Sampling : public testing::Test {
   Machine machine_ = made_up::machine();
   ScriptedClock clock_;
   Schedule schedule_;
-  double slowest_no_op_ = kUnknownNoOpCycles;
+  double slowest_no_op_ = kUnknownPace;
   Surroundings surroundings_{[](const Point&, uint64_t) { return Visit{}; }};
   std::vector<Point> points_;
   std::vector<size_t> visits_;

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+
+#include "bench/measure/best_pace.h"
+#include "bench/measure/clock.h"
+#include "bench/measure/subject.h"
+
+namespace splitline {
+
+// A CPU turns down the parts that it has not needed lately, and takes far longer than a sample to
+// turn them up again. So a point's cost would depend on the points before it, unless each part that
+// it needs is brought up first.
+class PowerUp {
+ public:
+  // `probe_ns` is how long a probe must last for this timer.
+  PowerUp(Clock& clock, double probe_ns);
+
+  // The load and store units of the workload's cores, and their wide vector lanes.
+  void core(const Subject& subject, Workload& workload);
+
+  // The cache beyond L2, if it serves the subject, whose `iterations` must be known.
+  void shared_cache(const Subject& subject, Workload& workload, int64_t warming_since);
+
+  // Notes what the visit that just ended has kept in use.
+  void used_by(const Subject& subject);
+
+ private:
+  double traffic_cycles(Workload& workload, uint64_t lead);
+  void load_store_units(Workload& workload);
+
+  static constexpr int64_t kLongAgo = INT64_MIN / 2;
+
+  Clock& clock_;
+  uint64_t probe_iterations_ = 1;
+  BestPace traffic_;
+  int64_t started_at_;
+  int64_t waited_ns_ = 0;
+  int64_t traffic_checked_at_ = kLongAgo;
+  int64_t wide_vectors_used_at_ = kLongAgo;
+  int64_t shared_cache_used_at_ = kLongAgo;
+};
+
+}  // namespace splitline
