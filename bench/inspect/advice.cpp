@@ -86,9 +86,8 @@ uint64_t safe_size_of(const Record& record) {
 Advice advise(const Record& record, uint64_t line_bytes) {
   Advice advice{.best_size = record.size,
                 .safe_size = record.size,
-                .order = std::vector<size_t>(record.members.size()),
+                .order = declared_order(record.spec),
                 .offsets = declared_offsets(record)};
-  std::iota(advice.order.begin(), advice.order.end(), 0);
   if (!record.fixed.empty()) return advice;
   const layouts::Smallest best = layouts::smallest(record.spec, layouts::Freedom::legal);
   advice.proven = best.proven;

@@ -56,8 +56,8 @@ void print_table(const std::vector<Listed>& rows, std::ostream& out) {
                        row.location.empty() ? 1 : width,
                        row.location.empty() ? "" : "  " + text::printable(row.location));
   }
-  out << fmt::format("{} type{}; a safe reorder shrinks {}.\n", rows.size(),
-                     rows.size() == 1 ? "" : "s", improvable);
+  out << fmt::format("{}; a safe reorder shrinks {}.\n", text::counted(rows.size(), "type"),
+                     improvable);
 }
 
 }  // namespace

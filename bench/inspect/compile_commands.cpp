@@ -13,11 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool starts_with_any(const std::string& flag, std::initializer_list<const char*> prefixes) {
-  return std::any_of(prefixes.begin(), prefixes.end(),
-                     [&](const char* each) { return flag.starts_with(each); });
-}
-
 fs::path locate_database(const fs::path& source, const std::string& given) {
   constexpr const char* kName = "compile_commands.json";
   if (!given.empty()) return fs::is_directory(given) ? fs::path(given) / kName : fs::path(given);
@@ -66,7 +61,7 @@ std::vector<std::string> layout_flags(const std::vector<std::string>& words,
                          true) &&
                !take_any({"-D", "-U", "-target"}, false) &&
                (steers_code_generation(word) ||
-                starts_with_any(
+                text::starts_with_any(
                     word, {"-std=", "-stdlib=", "--target=", "-nostdinc", "-pthread", "-ansi"}))) {
       flags.push_back(word);
     }
@@ -115,14 +110,14 @@ BuildEntry closest_entry(const nlohmann::json& entries, const fs::path& source,
 
 bool steers_code_generation(const std::string& flag) {
   if (flag.starts_with("-O") || (flag.starts_with("-m") && flag != "-mllvm")) return true;
-  if (starts_with_any(flag,
-                      {"-fpack-struct", "-fabi-version=", "-fclang-abi-compat=", "-fconstexpr-",
-                       "-ftemplate-depth", "-ffp-contract=", "-falign-", "-fstrict-flex-arrays"})) {
+  if (text::starts_with_any(
+          flag, {"-fpack-struct", "-fabi-version=", "-fclang-abi-compat=", "-fconstexpr-",
+                 "-ftemplate-depth", "-ffp-contract=", "-falign-", "-fstrict-flex-arrays"})) {
     return true;
   }
   return flag.starts_with("-f") && flag.find('=') == std::string::npos &&
-         !starts_with_any(flag, {"-fdump", "-fmodule", "-fprofile", "-fplugin", "-flto",
-                                 "-fsyntax-only", "-fdiagnostics", "-fcolor"});
+         !text::starts_with_any(flag, {"-fdump", "-fmodule", "-fprofile", "-fplugin", "-flto",
+                                       "-fsyntax-only", "-fdiagnostics", "-fcolor"});
 }
 
 std::vector<std::string> split_command(std::string_view command) {

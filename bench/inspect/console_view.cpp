@@ -13,6 +13,7 @@ namespace {
 
 using layouts::Placed;
 using layouts::Record;
+using text::counted;
 
 constexpr char kPaddingMark = '.';
 
@@ -20,10 +21,6 @@ struct Row {
   Placed place;
   char mark = kPaddingMark;  // its letter in the byte map
 };
-
-std::string counted(uint64_t count, const char* noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::string percent(double share) { return fmt::format("{:.3g}%", 100 * share); }
 
@@ -153,8 +150,7 @@ std::string room_and_lines(const Record& record, const Advice& advice, uint64_t 
   }
   out += paragraph(fmt::format(
       "In an array that starts on a cache line (modelled): {} of elements and {} of fields{} split "
-      "a "
-      "line; an element touches {:.4g} on average.",
+      "a line; an element touches {:.4g} on average.",
       percent(use.split_elements), percent(use.split_fields),
       split.empty() ? "" : fmt::format(" ({})", fmt::join(split, ", ")), use.lines_per_element));
   if (record.language == layouts::Language::go) {

@@ -17,18 +17,23 @@ const std::map<std::string, TargetNames>& targets() {
   return kTargets;
 }
 
-void throw_compile_error(const std::filesystem::path& source, const std::string& compiler,
-                         const std::string& errors, const std::string& remedy) {
+std::string quoted_errors(const std::string& errors) {
   constexpr int kLinesShown = 20;
-  std::string message =
-      text::printable(fmt::format("{} does not compile with {}:", source.string(), compiler));
+  std::string quoted;
   std::istringstream lines(errors);
   int count = 0;
   for (std::string line; std::getline(lines, line) && count <= kLinesShown; ++count) {
     std::replace(line.begin(), line.end(), '\t', ' ');
-    message += "\n  " + (count < kLinesShown ? text::printable(line.substr(0, 400)) : "...");
+    quoted += "\n  " + (count < kLinesShown ? text::printable(line.substr(0, 400)) : "...");
   }
-  throw std::invalid_argument(message + "\n" + remedy);
+  return quoted;
+}
+
+void throw_compile_error(const std::filesystem::path& source, const std::string& compiler,
+                         const std::string& errors, const std::string& remedy) {
+  throw std::invalid_argument(
+      text::printable(fmt::format("{} does not compile with {}:", source.string(), compiler)) +
+      quoted_errors(errors) + "\n" + remedy);
 }
 
 std::set<size_t> lines_mentioned(const std::string& errors, const std::string& file) {

@@ -52,6 +52,9 @@ struct TargetNames {
 };
 const std::map<std::string, TargetNames>& targets();
 
+// The start of a compiler's messages, each on a new, indented line and fit for a terminal.
+std::string quoted_errors(const std::string& errors);
+
 [[noreturn]] void throw_compile_error(const std::filesystem::path& source,
                                       const std::string& compiler, const std::string& errors,
                                       const std::string& remedy);

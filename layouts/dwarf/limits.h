@@ -15,6 +15,12 @@ struct TooLarge : std::invalid_argument {
   using std::invalid_argument::invalid_argument;
 };
 
+inline void check_field_count(size_t fields) {
+  if (fields > kMaxFields) {
+    throw TooLarge("a type has more than " + std::to_string(kMaxFields) + " fields");
+  }
+}
+
 // Counts one level of recursion while it lives.
 class Nesting {
  public:

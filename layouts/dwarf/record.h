@@ -23,6 +23,11 @@ struct Placed {
   uint64_t end() const { return offset + (bit_size != 0 ? (bit_offset + bit_size + 7) / 8 : size); }
 };
 
+struct Hole {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+};
+
 // A direct member: what a reorder moves.
 struct Member {
   Placed place;

@@ -1,8 +1,6 @@
 // From a record's entry to its members, and from those to the model's description.
 #include "layouts/dwarf/record_builder.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 
@@ -75,9 +73,7 @@ void RecordBuilder::read_children() {
       record_.kind = RecordKind::enum_type;
       add_variants(child);
     }
-    if (parts_.size() + base_shapes_.size() + virtual_bases_.size() > kMaxFields) {
-      throw TooLarge(fmt::format("a type has more than {} fields", kMaxFields));
-    }
+    check_field_count(parts_.size() + base_shapes_.size() + virtual_bases_.size());
   }
 }
 

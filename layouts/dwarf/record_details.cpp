@@ -119,8 +119,7 @@ void RecordBuilder::list_fields(std::vector<Placed>& fields, uint64_t offset) {
       place.type = spell(type, record_.language, types_);
       fields.push_back(std::move(place));
     }
-    if (fields.size() > kMaxFields)
-      throw TooLarge(fmt::format("a type has more than {} fields", kMaxFields));
+    check_field_count(fields.size());
   }
 }
 

@@ -8,6 +8,14 @@
 namespace splitline::layouts {
 namespace {
 
+std::string without_parts(std::string name, std::initializer_list<std::string_view> parts) {
+  for (const std::string_view part : parts) {
+    for (size_t at = 0; (at = name.find(part, at)) != std::string::npos;)
+      name.erase(at, part.size());
+  }
+  return name;
+}
+
 class CSpeller {
  public:
   CSpeller(Language language, Types& types) : cpp_(language == Language::cpp), types_(types) {}
@@ -94,13 +102,9 @@ class CSpeller {
   }
 
   std::string name_of(const Die& type) {
-    std::string name =
-        cpp_ ? types_.index().scopes().qualified_name(type) : std::string(type.name());
-    for (const std::string_view noise : {"(anonymous namespace)::", "__cxx11::"}) {
-      for (size_t at = 0; (at = name.find(noise, at)) != std::string::npos;)
-        name.erase(at, noise.size());
-    }
-    return name;
+    return without_parts(
+        cpp_ ? types_.index().scopes().qualified_name(type) : std::string(type.name()),
+        {"(anonymous namespace)::", "__cxx11::"});
   }
 
   std::string specifier(const Die& type) {
@@ -168,12 +172,8 @@ std::string spell_rust(Die type) {
     after.insert(0, fmt::format("; {}]", counts.empty() ? 0 : counts[0].value_or(0)));
     type = type.type();
   }
-  std::string name(type.name());
-  for (const std::string_view implied :
-       {", alloc::alloc::Global", ", std::hash::random::RandomState"}) {
-    for (size_t at = 0; (at = name.find(implied, at)) != std::string::npos;)
-      name.erase(at, implied.size());
-  }
+  const std::string name = without_parts(
+      std::string(type.name()), {", alloc::alloc::Global", ", std::hash::random::RandomState"});
   return before + without_paths(name, "::") + after;
 }
 

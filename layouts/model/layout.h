@@ -63,18 +63,10 @@ struct StructSpec {
   bool pads_empty_tail = false;       // Go: a zero-size last field takes a byte
 };
 
-struct Hole {
-  uint64_t offset = 0;
-  uint64_t size = 0;
-};
-
 struct Layout {
   uint64_t size = 0;
   uint64_t align = 1;
   std::vector<uint64_t> offsets;  // one for each field
-  std::vector<Hole> holes;        // between fields
-  uint64_t tail_padding = 0;
-  std::vector<uint8_t> bit_offsets;  // within the byte at each offset
   std::vector<uint64_t> virtual_base_offsets;
 };
 

@@ -1,9 +1,10 @@
 #include "layouts/variants/variants.h"
 
 #include <algorithm>
-#include <numeric>
 #include <tuple>
 #include <utility>
+
+#include "layouts/model/constraints.h"
 
 namespace splitline::layouts {
 namespace {
@@ -51,10 +52,7 @@ FieldSet filled(const StructSpec& spec, FieldSet order, FieldSet fields) {
   if (!order.empty()) {
     end = part_of(spec, order).layout.offsets.back() + spec.fields[order.back()].size;
   }
-  const auto align = [&](size_t field) {
-    return spec.pack == 0 ? spec.fields[field].align
-                          : std::min(spec.pack, spec.fields[field].align);
-  };
+  const auto align = [&](size_t field) { return align_in(spec, spec.fields[field].align); };
   while (!fields.empty()) {
     const auto next = std::min_element(fields.begin(), fields.end(), [&](size_t a, size_t b) {
       return std::pair(round_up(end, align(a)), align(b)) <
@@ -81,9 +79,7 @@ Part hot_first(const Subject& subject) {
 Part separated(const Subject& subject, uint64_t line_bytes) {
   StructSpec spec = subject.spec;
   // `#pragma pack` would override the groups' alignment, so it moves onto the fields.
-  for (Field& field : spec.fields) {
-    if (spec.pack != 0) field.align = std::min(field.align, spec.pack);
-  }
+  for (Field& field : spec.fields) field.align = align_in(spec, field.align);
   spec.pack = 0;
   FieldSet written;
   for (const FieldSet& group : subject.writers) {
@@ -131,11 +127,7 @@ bool identical(const Variant& a, const Variant& b) {
 
 }  // namespace
 
-FieldSet Subject::all() const {
-  FieldSet fields(spec.fields.size());
-  std::iota(fields.begin(), fields.end(), size_t{0});
-  return fields;
-}
+FieldSet Subject::all() const { return declared_order(spec); }
 
 bool Subject::is_hot(size_t field) const { return contains(hot, field); }
 

@@ -6,54 +6,39 @@
 
 #include <algorithm>
 #include <csignal>
-#include <sstream>
 #include <stdexcept>
 
-#include "bench/inspect/process.h"
+#include "bench/inspect/sources.h"
 #include "bench/patterns/builtin.h"
 #include "bench/text/text.h"
 
 namespace splitline::inspect {
 namespace {
 
-bool starts_with_any(const std::string& flag, std::initializer_list<const char*> prefixes) {
-  return std::any_of(prefixes.begin(), prefixes.end(),
-                     [&](const char* prefix) { return flag.starts_with(prefix); });
-}
-
 // Left out: what would leave the loops unoptimised or instrumented, or change the target's ABI.
 bool suits_loops(const std::string& flag) {
   if (flag.starts_with("-O")) return flag == "-O2" || flag == "-O3" || flag == "-Ofast";
-  return !starts_with_any(flag, {"-m16",
-                                 "-m32",
-                                 "-mx32",
-                                 "-mabi",
-                                 "-mms-bitfields",
-                                 "-mcmodel",
-                                 "-mbig-endian",
-                                 "-malign-double",
-                                 "-mfloat-abi",
-                                 "-mfpu",
-                                 "-mthumb",
-                                 "-marm",
-                                 "-mgeneral-regs-only",
-                                 "-fsanitize",
-                                 "-fprofile",
-                                 "-fcoverage",
-                                 "-ftest-coverage",
-                                 "-finstrument",
-                                 "-flto",
-                                 "-fno-inline",
-                                 "-fsyntax-only"});
-}
-
-std::string first_lines(const std::string& text, size_t most) {
-  std::istringstream lines(text);
-  std::string kept;
-  for (std::string line; most > 0 && std::getline(lines, line); --most) {
-    kept += "\n" + text::printable(line.substr(0, 300));
-  }
-  return kept;
+  return !text::starts_with_any(flag, {"-m16",
+                                       "-m32",
+                                       "-mx32",
+                                       "-mabi",
+                                       "-mms-bitfields",
+                                       "-mcmodel",
+                                       "-mbig-endian",
+                                       "-malign-double",
+                                       "-mfloat-abi",
+                                       "-mfpu",
+                                       "-mthumb",
+                                       "-marm",
+                                       "-mgeneral-regs-only",
+                                       "-fsanitize",
+                                       "-fprofile",
+                                       "-fcoverage",
+                                       "-ftest-coverage",
+                                       "-finstrument",
+                                       "-flto",
+                                       "-fno-inline",
+                                       "-fsyntax-only"});
 }
 
 // The user's flags may allow more than this CPU has.
@@ -79,7 +64,7 @@ const std::vector<SourceFile>& loop_headers() {
 std::vector<std::string> compile_flags(const UserStruct& user, const Isa& isa) {
   const bool names_a_cpu =
       std::any_of(user.cxx_flags.begin(), user.cxx_flags.end(), [](const std::string& flag) {
-        return starts_with_any(flag, {"-march=", "-mcpu="});
+        return text::starts_with_any(flag, {"-march=", "-mcpu="});
       });
   std::vector<std::string> flags{"-O2"};
   if (!names_a_cpu) {
@@ -115,7 +100,7 @@ CompiledLoops compile_loops(const patterns::LoopSource& source, const UserStruct
     throw std::invalid_argument(fmt::format(
         "{} could not compile the loops. They need a GCC or Clang with C++17, for this machine; "
         "$CXX names another.{}",
-        text::printable(user.cxx.front()), first_lines(outcome.errors, 12)));
+        text::printable(user.cxx.front()), quoted_errors(outcome.errors)));
   }
 
   void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);

@@ -33,7 +33,7 @@ std::string summary_heading(const Result& result) {
     const LayoutRecord::Array& array = layout.arrays.front();
     const bool all_hot = std::all_of(array.fields.begin(), array.fields.end(),
                                      [](const LayoutRecord::Field& field) { return field.hot; });
-    text = fmt::format("{}, {} byte{}. {} {}", layout.type, array.size, array.size == 1 ? "" : "s",
+    text = fmt::format("{}, {}. {} {}", layout.type, text::counted(array.size, "byte"),
                        all_hot ? "All fields are hot; --hot names those that your loops use."
                                : "Hot: " + field_names(array, true) + ".",
                        text);

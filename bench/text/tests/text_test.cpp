@@ -23,6 +23,8 @@ TEST(Text, WritesSizesAndNumbers) {
   EXPECT_EQ(bytes(24), "24 B");
   EXPECT_EQ(bytes(48 << 10), "48 KiB");
   EXPECT_EQ(bytes(3 << 19), "1.5 MiB");
+  EXPECT_EQ(counted(1, "byte"), "1 byte");
+  EXPECT_EQ(counted(0, "byte"), "0 bytes");
   EXPECT_EQ(number(0.375), "0.375");
   EXPECT_EQ(number(0.9999), "1.00");
   EXPECT_EQ(number(44.24), "44.2");

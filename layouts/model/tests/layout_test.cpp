@@ -85,10 +85,6 @@ TEST(LayOut, AgreesWithThisCompiler) {
   EXPECT_EQ(layout.align, alignof(Sample));
   EXPECT_THAT(layout.offsets,
               ElementsAre(0, offsetof(Sample, b), offsetof(Sample, c), offsetof(Sample, d)));
-  ASSERT_EQ(layout.holes.size(), 2);
-  EXPECT_EQ(layout.holes[1].offset, 18);
-  EXPECT_EQ(layout.holes[1].size, 2);
-  EXPECT_EQ(layout.tail_padding, 8);
 }
 
 TEST(Smallest, AgreesWithBruteForce) {
