@@ -45,6 +45,16 @@ bool made_by_compiler(const Die& record, std::string_view name, Language languag
   return name.starts_with("<lambda");
 }
 
+// Go names a package that is imported as "./sub" by its place on the machine: "_/home/ann/sub".
+std::string without_go_folders(std::string name) {
+  constexpr std::string_view kBetweenNames = " ,;*[](){}";
+  for (size_t at = 0; (at = name.find("_/", at)) != std::string::npos; ++at) {
+    if (at != 0 && kBetweenNames.find(name[at - 1]) == std::string_view::npos) continue;
+    name.erase(at, name.rfind('/', name.find_first_of(kBetweenNames, at)) + 1 - at);
+  }
+  return name;
+}
+
 // Equal for the copies of one record, and different where macros or namesakes change a member.
 uint64_t fingerprint_of(const Die& record, Fingerprint print, bool& has_scopes) {
   print.add(record.number(DW_AT_byte_size).value_or(0));
@@ -140,7 +150,9 @@ void Index::add_record(const Die& record, const std::string& scope) {
     print.add(declared_elsewhere ? full_name() : scope);
     print.add(name);
     if (fingerprints_.insert(fingerprint_of(record, print, has_scopes)).second) {
-      definitions_.push_back({full_name(), record, language_});
+      definitions_.push_back(
+          {language_ == Language::go ? without_go_folders(full_name()) : full_name(), record,
+           language_});
     }
   }
   // C has no nested scopes, and the records inside a Rust enum are its variants.
