@@ -1,7 +1,7 @@
 splitline_library(inspect
   SOURCES
     process.cpp tokens.cpp type_names.cpp compile_commands.cpp
-    sources.cpp c_source.cpp go_source.cpp rust_source.cpp input.cpp user_struct.cpp
+    sources.cpp c_source.cpp c_questions.cpp go_source.cpp rust_source.cpp input.cpp user_struct.cpp
     advice.cpp declaration.cpp json_view.cpp console_view.cpp commands.cpp
   USES layout_dwarf text nlohmann_json::nlohmann_json)
 

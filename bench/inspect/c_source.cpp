@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
+#include "bench/inspect/c_questions.h"
 #include "bench/inspect/compile_commands.h"
 #include "bench/inspect/sources.h"
 #include "bench/inspect/tokens.h"
 #include "bench/inspect/type_names.h"
 #include "bench/text/text.h"
-#include "layouts/dwarf/elf_file.h"
 
 namespace splitline::inspect {
 namespace {
@@ -138,55 +138,6 @@ std::set<std::string> own_files(std::string rule) {
   return files;
 }
 
-// A line that defines an array whose size, less one, is the answer; empty if the names are unfit.
-std::string probe_line(const layouts::Question& question, size_t number, bool cpp) {
-  const std::string type = replace_qualifier(question.type, "(anonymous namespace)::", "");
-  if (!is_plain_type_text(type) || !is_plain_type_text(question.member + "_")) return "";
-  std::string before;
-  std::string value;
-  switch (question.kind) {
-    case layouts::Question::type_align:
-      value = fmt::format("{}({})", cpp ? "alignof" : "_Alignof", type);
-      break;
-    case layouts::Question::member_align:
-      value = fmt::format("__alignof__((({}*)0)->{})", type, question.member);
-      break;
-    case layouts::Question::size_as_base:
-      before = fmt::format("struct splitline_{} : {} {{ char splitline_end; }}; ", number, type);
-      value = fmt::format("__builtin_offsetof(splitline_{}, splitline_end)", number);
-      break;
-  }
-  return fmt::format("{}char splitline_answer_{}[1 + {}];", before, number, value);
-}
-
-void answer_with(const Driver& driver, const TempDir& scratch, layouts::Questions& questions) {
-  Words lines;
-  std::vector<std::optional<uint64_t>*> answers;
-  for (auto& [question, answer] : questions) {
-    lines.push_back(probe_line(question, lines.size(), driver.cpp));
-    answers.push_back(&answer);
-  }
-  // Not every type can be named from outside. Lines that fail go unanswered.
-  for (int attempt = 0; attempt < 4; ++attempt) {
-    const Outcome outcome =
-        driver.compile(scratch, "questions", fmt::format("{}\n", fmt::join(lines, "\n")),
-                       {"-g0", driver.clang ? "-ferror-limit=0" : "-fmax-errors=0"});
-    for (const size_t line : lines_mentioned(outcome.errors, scratch.path() / "questions")) {
-      if (line - 1 < lines.size()) lines[line - 1].clear();
-    }
-    if (!outcome.ok) continue;
-    layouts::ElfFile::for_each(scratch.path() / "questions.o", [&](const layouts::ElfFile& object) {
-      object.for_each_symbol([&](std::string_view name, uint64_t size) {
-        constexpr std::string_view kPrefix = "splitline_answer_";
-        if (!name.starts_with(kPrefix)) return;
-        const size_t number = std::strtoull(name.data() + kPrefix.size(), nullptr, 10);
-        if (number < answers.size()) *answers[number] = size - 1;
-      });
-    });
-    return;
-  }
-}
-
 // The namespaces that are open where `name` first appears, so that it can be typed without them.
 Words namespaces_around(const std::string& source, std::string_view name) {
   std::vector<std::pair<int, std::string>> open;  // each with its depth
@@ -231,12 +182,19 @@ Compiled compiled_by(const Driver& driver, const SourceJob& job) {
   Compiled compiled{.binary = job.scratch.path() / "types.o", .flags = driver.flags};
   std::set<std::string> own = own_files(read_text(job.scratch.path() / "types.d"));
   own.insert(fs::canonical(job.source));
-  compiled.is_own = [own](const std::string&, const std::string& file) {
+  compiled.is_own = [own, known = std::map<std::string, bool>()](const std::string&,
+                                                                 const std::string& file) mutable {
+    const auto [entry, fresh] = known.try_emplace(file);
     std::error_code ignored;
-    return !file.empty() && own.contains(fs::weakly_canonical(file, ignored));
+    if (fresh) entry->second = !file.empty() && own.contains(fs::weakly_canonical(file, ignored));
+    return entry->second;
   };
   compiled.answer = [driver, scratch = &job.scratch](layouts::Questions& questions) {
-    answer_with(driver, *scratch, questions);
+    answer_questions(
+        questions, driver.cpp, scratch->path() / "questions", [&](const std::string& text) {
+          return driver.compile(*scratch, "questions", text,
+                                {"-g0", driver.clang ? "-ferror-limit=0" : "-fmax-errors=0"});
+        });
   };
   if (driver.cpp) compiled.cxx = driver.compiler;
   return compiled;

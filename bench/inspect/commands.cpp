@@ -66,6 +66,7 @@ int run_list(const std::vector<std::string>& files, const InputOptions& input,
              const ViewOptions& view, std::ostream& out, std::ostream& errors) {
   std::vector<Listed> rows;
   std::unordered_set<uint64_t> seen;
+  std::string why_none;
   for (const std::string& file : files) {
     Input records(file, input, false);
     records.for_each(view.json ? layouts::Detail::source : layouts::Detail::numbers,
@@ -83,7 +84,9 @@ int run_list(const std::vector<std::string>& files, const InputOptions& input,
                        rows.push_back(std::move(row));
                      });
     print_warnings(records, errors);
+    if (rows.empty() && why_none.empty()) why_none = records.note_on_system_headers();
   }
+  if (rows.empty() && !why_none.empty()) errors << text::printable(why_none) << "\n";
   std::stable_sort(rows.begin(), rows.end(), [](const Listed& a, const Listed& b) {
     return std::tie(b.saving, b.padding, a.name) < std::tie(a.saving, a.padding, b.name);
   });

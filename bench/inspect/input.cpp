@@ -138,6 +138,21 @@ void Input::for_each(Detail detail, const std::function<void(Record&)>& visit) {
   read(entries, detail, true, visit);
 }
 
+std::string Input::note_on_system_headers() const {
+  constexpr size_t kMostNamed = 5;
+  std::vector<std::string> names;
+  for (size_t entry = 0; compiled_.answer && entry < reader_->size(); ++entry) {
+    if (is_own(entry) || name_of(entry).starts_with('_')) continue;
+    names.push_back(names.size() < kMostNamed ? name_of(entry) : "...");
+    if (names.size() > kMostNamed) break;
+  }
+  if (names.empty()) return "";
+  return fmt::format(
+      "{}: `list` leaves out the types of the system headers that it includes ({}). `show` "
+      "takes their names.",
+      file_, fmt::join(names, ", "));
+}
+
 std::vector<size_t> Input::entries_named(const std::string& typed) const {
   const TypedName wanted(typed);
   std::map<std::pair<Match, bool>, std::vector<size_t>> found;  // the user's own before a library's

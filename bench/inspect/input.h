@@ -17,6 +17,9 @@ class Input {
   // Every record, but of a source file only its own. Equal records may repeat.
   void for_each(layouts::Detail detail, const std::function<void(layouts::Record&)>& visit);
 
+  // Why `for_each` leaves out the records of a C or C++ source's system headers; empty if none.
+  std::string note_on_system_headers() const;
+
   // The different definitions of the type that `typed` names; at least one. `definition` counts
   // from 1 and keeps only that one.
   std::vector<layouts::Record> find(const std::string& typed, size_t definition = 0);

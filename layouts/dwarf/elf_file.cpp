@@ -130,17 +130,6 @@ std::string ElfFile::build_id() const {
   return size > 0 ? hexadecimal({static_cast<const char*>(bytes), static_cast<size_t>(size)}) : "";
 }
 
-void ElfFile::for_each_symbol(
-    const std::function<void(std::string_view name, uint64_t size)>& visit) const {
-  const Section* table = find(".symtab");
-  Elf_Data* data = table != nullptr ? elf_getdata(table->handle, nullptr) : nullptr;
-  GElf_Sym symbol;
-  for (int index = 0; gelf_getsym(data, index, &symbol) != nullptr; ++index) {
-    const char* name = elf_strptr(elf_, table->header.sh_link, symbol.st_name);
-    if (name != nullptr) visit(name, symbol.st_size);
-  }
-}
-
 std::string hexadecimal(std::string_view bytes) {
   std::string digits;
   for (const char byte : bytes) digits += fmt::format("{:02x}", static_cast<unsigned char>(byte));

@@ -38,9 +38,6 @@ class ElfFile {
   // In hexadecimal; empty if there is none.
   std::string build_id() const;
 
-  void for_each_symbol(
-      const std::function<void(std::string_view name, uint64_t size)>& visit) const;
-
  private:
   ElfFile(int descriptor, Elf* elf, uint64_t size);
 

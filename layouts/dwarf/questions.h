@@ -15,7 +15,7 @@ struct Question {
   std::string member;
 
   bool operator<(const Question& other) const {
-    return std::tie(kind, type, member) < std::tie(other.kind, other.type, other.member);
+    return std::tie(type, kind, member) < std::tie(other.type, other.kind, other.member);
   }
 };
 

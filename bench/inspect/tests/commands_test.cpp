@@ -67,6 +67,30 @@ TEST_F(Commands, ListShowsOwnTypesWorstFirstAndGatesWaste) {
   EXPECT_THAT(errors.str(), testing::AllOf(HasSubstr("big"), Not(HasSubstr("small"))));
 }
 
+TEST_F(Commands, AnEmptyListNamesTheTypesOfSystemHeaders) {
+  const std::string header = folder_.write("none.h", "#include <sys/stat.h>");
+  std::ostringstream out;
+  std::ostringstream errors;
+  run_list({header, folder_.write("one.h", "struct one { int a; };")}, {}, {}, out, errors);
+  EXPECT_EQ(errors.str(), "");
+  EXPECT_EQ(run_list({header}, {}, {}, out, errors), 0);
+  EXPECT_THAT(errors.str(), testing::ContainsRegex("system headers.*[( ]stat[,)]"));
+  EXPECT_EQ(show_json(header, "stat")["size"], sizeof(struct stat));
+}
+
+TEST_F(Commands, AMemberThatCannotBeNamedLeavesTheOtherAnswers) {
+  const std::string source = folder_.write("s.c", R"(
+    struct __attribute__((packed)) s { int hidden; int b; };
+    struct __attribute__((packed)) t { int a; int b; };
+    #define hidden 1)");
+  for (const char* compiler : {"gcc", "clang"}) {
+    const Json listing = list_json(source, {.compiler = compiler, .flags = {"-fsanitize=address"}});
+    EXPECT_EQ(named(listing, "s")["align"], 1) << compiler;
+    EXPECT_EQ(named(listing, "t")["align"], 1) << compiler;
+    EXPECT_THAT(listing.dump(), Not(HasSubstr("inferred"))) << compiler;
+  }
+}
+
 TEST_F(Commands, ShowDrawsBytesAndCountsSplits) {
   const std::string source =
       folder_.write("s.c",
@@ -127,6 +151,17 @@ TEST_F(Commands, GoAdviceKeepsAtomicsAlignedOn32Bits) {
   EXPECT_EQ(show_json(second, "Box[int16]")["size"], 16);
   folder_.write("c.go", "package cache\nvar x unknown");
   EXPECT_THAT(refusal_of("."), HasSubstr("c.go:2"));
+}
+
+TEST_F(Commands, GoPackagesImportedByPathNameNoFolder) {
+  shell(folder_, "mkdir -p 'my app/sub'");
+  folder_.write("my app/sub/s.go", "package sub\ntype T struct{ A bool; B int64 }");
+  const std::string source = folder_.write("my app/a.go", R"(package app
+    import "./sub"
+    type Pair[A, B any] struct{ a A; b B }
+    type Own struct{ p Pair[sub.T, []*sub.T] })");
+  EXPECT_EQ(load_struct(source, "T", {}).spec.name, "sub.T");
+  EXPECT_EQ(named(list_json(source), "app.Pair[sub.T,[]*sub.T]")["size"], 40);
 }
 
 TEST_F(Commands, RustKeepsUnusedTypes) {
