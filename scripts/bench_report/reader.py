@@ -147,8 +147,16 @@ def _count(value: object, least: int = 0) -> int:
     return int(number)
 
 
+@lru_cache(maxsize=4096, typed=True)
+def _bare_estimate(value: object, source: object) -> Estimate:
+    """Most estimates are modelled, and few of those differ."""
+    return Estimate(_number(value), source=_text(source))
+
+
 def _estimate(entry: Json) -> Estimate:
     bounded = "low" in entry
+    if not bounded and "expected" not in entry:
+        return _bare_estimate(entry["value"], entry.get("source", ""))
     return Estimate(
         _number(entry["value"]),
         _number(entry["low"]) if bounded else None,

@@ -21,7 +21,7 @@ def _image(sheet: Sheet, box: Box, pixels: object) -> None:
     upright = Bbox([[box.left, -box.bottom], [box.right, -box.top]])
     place = TransformedBbox(upright, Affine2D().scale(1, -1) + sheet.points)
     image = BboxImage(place, interpolation="nearest", origin="lower", zorder=1)
-    image.set_data(pixels)
+    image.set_data((np.asarray(pixels) * 255).astype(np.uint8))  # bytes scale faster than floats
     sheet.figure.add_artist(image)
 
 

@@ -99,7 +99,7 @@ def _levels(frame: Frame, levels: Levels, top: float, with_edges: bool) -> None:
     sheet.dots([(box.left - 0.4 * sheet.em, top + height / 2)], levels.look, "stable")
     if with_edges:
         edges = [frame.upright(x) for _, x in levels.ends if _within(frame.xs, x)]
-        sheet.strokes(edges, blend(colour, sheet.paper, 0.55), 0.6, linestyles=[(0, (2, 2))])
+        sheet.strokes(edges, blend(colour, sheet.paper, 0.55), 0.6, linestyles=(0, (2, 2)))
 
 
 def _within(along: Range, value: float) -> bool:

@@ -23,6 +23,7 @@ from bench_report.figures.model import Look
 
 Place = tuple[float, float]
 Colour = str | tuple[float, ...]
+Style = tuple[tuple[str, Any], ...]  # an artist's keywords
 
 # A number stays with its unit.
 _BREAK = re.compile(r"(?<!\d) +| +(?!(?:ns|cycles|bytes|[KMG]?i?B|GB/s)\b)")
@@ -86,6 +87,9 @@ class Sheet:
         self.soft = blend(self.ink, self.paper, 0.28)
         top_left = ScaledTranslation(0, 1, self.figure.transFigure)
         self.points = Affine2D().scale(1 / 72, -1 / 72) + self.figure.dpi_scale_trans + top_left
+        # An artist costs far more than a point, so those of one style share one.
+        self._strokes: dict[Style, list[Sequence[Place]]] = {}
+        self._dots: dict[Style, list[Place]] = {}
 
     @property
     def width(self) -> float:
@@ -174,8 +178,8 @@ class Sheet:
         self, lines: Sequence[Sequence[Place]], colour: Colour, width: float, **style: Any
     ) -> None:
         if lines:
-            style = {"zorder": 1, "colors": [colour], "linewidths": width, **style}
-            self.figure.add_artist(LineCollection(lines, transform=self.points, **style))
+            style = {"zorder": 1, "colors": (colour,), "linewidths": width, **style}
+            self._strokes.setdefault(tuple(style.items()), []).extend(lines)
 
     def areas(self, shapes: Sequence[Sequence[Place]], colour: Colour, **style: Any) -> None:
         if shapes:
@@ -197,20 +201,16 @@ class Sheet:
         colour = self.colour(look.colour)
         marker = {"disturbed": "x", "expected": "|"}.get(state, look.marker)
         bulk = {"*": 1.45, "D": 0.85, "s": 0.92, "P": 1.2, "p": 1.15, "x": 1.15, "|": 2.2}
-        self._trace(
-            places,
-            linestyle="",
-            marker=marker,
-            markersize=rcParams["lines.markersize"]
-            * self.em
-            / _USUAL_EM
-            * scale
-            * bulk.get(marker, 1),
-            markerfacecolor=colour if state == "stable" else self.paper,
-            markeredgecolor=colour,
-            markeredgewidth={"stable": 0.3, "unstable": 0.7}.get(state, 1),
-            zorder=4,
-        )
+        size = rcParams["lines.markersize"] * self.em / _USUAL_EM * scale * bulk.get(marker, 1)
+        style = {
+            "marker": marker,
+            "markersize": size,
+            "markerfacecolor": colour if state == "stable" else self.paper,
+            "markeredgecolor": colour,
+            "markeredgewidth": {"stable": 0.3, "unstable": 0.7}.get(state, 1),
+        }
+        key = tuple(style.items())
+        self._dots[key] = [*self._dots.pop(key, []), *places]  # the latest style goes on top
 
     def legend(self, keys: Iterable[Key]) -> None:
         sample, x = 2.2 * self.em, self.left
@@ -238,6 +238,10 @@ class Sheet:
             self.skip(1.6)
 
     def finish(self, stamp: str) -> None:
+        for shared, lines in self._strokes.items():
+            self.figure.add_artist(LineCollection(lines, transform=self.points, **dict(shared)))
+        for shared, places in self._dots.items():
+            self._trace(places, linestyle="", zorder=4, **dict(shared))
         self.y += self.left
         self.figure.set_figheight(self.y / 72)
         if stamp:

@@ -135,7 +135,7 @@ def _latency_causes(experiment: str, points: Points, comparing: bool) -> Iterato
         sources = sorted({r.estimate.source for r in largest.values()})
         missed += f" times ({' or '.join(sources)})"
         title = (
-            f"At the largest size an aligned hop misses the last cache {missed} and takes  "
+            f"At the largest size an aligned hop misses the last cache {missed} and takes "
             + across(cycles, comparing, lambda value: f"{words.number(value)} cycles")
         )
     yield Figure(
