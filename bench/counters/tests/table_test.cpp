@@ -84,20 +84,29 @@ TEST(EventTable, EncodesAsLibpfmDoes) {
   unsetenv("LIBPFM_ENCODE_INACTIVE");
 }
 
+// CPUs whose cells are all alike share a row.
 std::string markdown_table() {
-  std::string table =
-      fmt::format("| CPU | `{}` | Seen to work on |\n|---|", fmt::join(kTableMetrics, "` | `"));
-  for (size_t i = 0; i <= kTableMetrics.size(); ++i) table += "---|";
+  std::vector<std::string> order;
+  std::map<std::string, std::vector<std::string_view>> cpus;  // by their cells
+  std::string cells;
   std::set<std::string_view> seen;
   for (const TableRow& row : event_table()) {
-    if (row.metric == kTableMetrics.front()) table += fmt::format("\n| {} |", row.cpu);
-    table += row.event.empty()
+    cells += row.event.empty()
                  ? " - |"
                  : fmt::format(" `{:x}`{} |", row.config, row.fidelity == "proxy" ? " proxy" : "");
     if (!row.seen.empty()) seen.insert(row.seen);
     if (row.metric != kTableMetrics.back()) continue;
-    table += seen.empty() ? " no real machine |" : fmt::format(" {} |", fmt::join(seen, ", "));
+    cells += seen.empty() ? " no real machine |" : fmt::format(" {} |", fmt::join(seen, ", "));
+    if (!cpus.contains(cells)) order.push_back(cells);
+    cpus[cells].push_back(row.cpu);
+    cells.clear();
     seen.clear();
+  }
+  std::string table =
+      fmt::format("| CPU | `{}` | Seen to work on |\n|---|", fmt::join(kTableMetrics, "` | `"));
+  for (size_t i = 0; i <= kTableMetrics.size(); ++i) table += "---|";
+  for (const std::string& row : order) {
+    table += fmt::format("\n| {} |{}", fmt::join(cpus[row], ", "), row);
   }
   return table;
 }
