@@ -41,6 +41,30 @@ void warn_of_skipped(const Context& context, std::vector<std::string>& warnings)
   }
 }
 
+std::string noise_source(const Machine& machine) {
+  return machine.hypervisor.empty() ? "other programs or a changing clock"
+                                    : "other guests on the same host";
+}
+
+void warn_of_drift(const Result& result, std::vector<std::string>& warnings) {
+  constexpr double kNotableDrift = 1.2;
+  std::map<std::string, double> by_part;
+  for (const PointResult& point : result.points) {
+    if (point.drift < kNotableDrift || point.level.empty()) continue;
+    double& worst = by_part[axis_number(point.axes, "threads", 1) > 1 ? "threads" : point.level];
+    worst = std::max(worst, point.drift);
+  }
+  if (by_part.empty()) return;
+  std::vector<std::string> parts;
+  for (const auto& [part, drift] : by_part) {
+    parts.push_back(fmt::format("{} by {:.0f}%", part, 100 * (drift - 1)));
+  }
+  warnings.push_back(fmt::format(
+      "Speeds moved during the run ({}), probably from {}. The intervals include that; the paired "
+      "ratios suffer less.",
+      fmt::join(parts, ", "), noise_source(result.context.machine)));
+}
+
 void warn_of_noise(const Result& result, std::vector<std::string>& warnings) {
   size_t disturbed = 0;
   size_t unstable = 0;
@@ -59,9 +83,7 @@ void warn_of_noise(const Result& result, std::vector<std::string>& warnings) {
     warnings.push_back(fmt::format(
         "{} of {} points are not stable, probably from {}. Their intervals show it; --thorough "
         "narrows them.",
-        unstable, result.points.size(),
-        result.context.machine.hypervisor.empty() ? "other programs or a changing clock"
-                                                  : "other guests on the same host"));
+        unstable, result.points.size(), noise_source(result.context.machine)));
   }
 }
 
@@ -76,6 +98,7 @@ std::vector<std::string> warnings_about(const Result& result) {
         context.machine.emulator));
   } else {
     warn_of_noise(result, warnings);
+    warn_of_drift(result, warnings);
   }
   if (!context.optimised) {
     warnings.emplace_back(

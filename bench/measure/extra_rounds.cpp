@@ -27,6 +27,14 @@ size_t clean_rounds_in_common(const Subject& baseline, const Subject& candidate)
   return common;
 }
 
+// Looking after every batch gives noise many chances to put a whole interval beyond the limit. It
+// seldom does so by much.
+bool barely_differs(const Versus& versus) {
+  const Estimate& ratio = versus.ratio;
+  const double clearance = std::max(ratio.low - 1, 1 - ratio.high) - kIndifference;
+  return clearance > 0 && clearance < (ratio.high - ratio.low) / 4;
+}
+
 std::vector<Need> needs_of(const std::vector<Subject>& subjects,
                            const std::vector<Pair>& comparisons, bool lone_points) {
   std::vector<Need> needs;
@@ -44,7 +52,7 @@ std::vector<Need> needs_of(const std::vector<Subject>& subjects,
         compare(summarise_cost(subjects, baseline), summarise_cost(subjects, candidate));
     const bool wide = lone_points && versus.ratio.relative_half_width() >
                                          stable_half_width(subjects[candidate].unit);
-    if (wide || versus.verdict == Verdict::Inconclusive) {
+    if (wide || versus.verdict == Verdict::Inconclusive || barely_differs(versus)) {
       const double worth = subjects[candidate].headline ? kHeadlineWorth : kComparisonWorth;
       needs.push_back({subjects[candidate].spent_ns / worth, {baseline, candidate}});
     }

@@ -21,8 +21,11 @@ class Collector final : public benchmark::BenchmarkReporter {
       if (cycle_ns == 0) continue;
       std::vector<Sample>& samples = subjects_.at(run.family_index).samples;
       const double ns = 1e9 * run.real_accumulated_time / static_cast<double>(run.iterations);
-      samples.push_back({static_cast<int>(samples.size()), ns, ns / cycle_ns,
-                         static_cast<uint64_t>(run.iterations)});
+      samples.push_back({.round = static_cast<int>(samples.size()),
+                         .ns = ns,
+                         .cycles = ns / cycle_ns,
+                         .operations = static_cast<uint64_t>(run.iterations),
+                         .at_ns = static_cast<int64_t>(run.counters.at("at_ns").value)});
     }
   }
 
@@ -54,7 +57,7 @@ bool sample_with_google(std::vector<Subject>& subjects, const std::vector<std::s
   double done = 0;
   // The library calls a benchmark a few more times than it reports, to find the iterations.
   const double calls = static_cast<double>(subjects.size()) * (repetitions + 5);
-  for (const Subject& subject : subjects) {
+  for (Subject& subject : subjects) {
     const Point* point = subject.point;
     const auto body = [&, point](benchmark::State& state) {
       stopped = stopped || !surroundings.proceed(std::min(++done / calls, 0.99));
@@ -71,11 +74,12 @@ bool sample_with_google(std::vector<Subject>& subjects, const std::vector<std::s
       Visit visit = surroundings.place(*point, random());
       visit.sustained = true;
       const auto workload = point->open(visit);
-      workload->warm();
+      stopwatch.warm_up(subject, *workload);
       workload->run(iterations / 8 + 1);
       const double cycle_before = stopwatch.probe_cycle_ns();
       while (state.KeepRunningBatch(iterations * batch)) workload->run(iterations);
       state.counters["cycle_ns"] = std::min(cycle_before, stopwatch.probe_cycle_ns());
+      state.counters["at_ns"] = static_cast<double>(system_clock().now_ns());
     };
     benchmark::RegisterBenchmark(point->name.c_str(), body)->UseRealTime();
   }

@@ -13,20 +13,22 @@ namespace splitline {
 // it needs is brought up first.
 class PowerUp {
  public:
-  // `probe_ns` is how long a probe must last for this timer.
+  // `probe_ns` is how long a probe must last for the timer.
   PowerUp(Clock& clock, double probe_ns);
 
   // The load and store units of the workload's cores, and their wide vector lanes.
   void core(const Subject& subject, Workload& workload);
 
   // The cache beyond L2, if it serves the subject, whose `iterations` must be known.
-  void shared_cache(const Subject& subject, Workload& workload, int64_t warming_since);
+  void outer_cache(const Subject& subject, Workload& workload, int64_t warming_since);
 
-  // Notes what the visit that just ended has kept in use.
-  void used_by(const Subject& subject);
+  // At the end of a visit.
+  void note_use(const Subject& subject);
 
  private:
-  double traffic_cycles(Workload& workload, uint64_t lead);
+  [[nodiscard]] double time_probe(void (Clock::*probe)(uint64_t)) const;
+  // The cycles of one load and store on the calling core, after `lead` probes' worth of them.
+  [[nodiscard]] double traffic_cycles(uint64_t lead) const;
   void load_store_units(Workload& workload);
 
   static constexpr int64_t kLongAgo = INT64_MIN / 2;
@@ -34,11 +36,9 @@ class PowerUp {
   Clock& clock_;
   uint64_t probe_iterations_ = 1;
   BestPace traffic_;
-  int64_t started_at_;
-  int64_t waited_ns_ = 0;
-  int64_t traffic_checked_at_ = kLongAgo;
+  int64_t next_traffic_check_at_ = kLongAgo;
   int64_t wide_vectors_used_at_ = kLongAgo;
-  int64_t shared_cache_used_at_ = kLongAgo;
+  int64_t outer_cache_used_at_ = kLongAgo;
 };
 
 }  // namespace splitline

@@ -64,7 +64,7 @@ class Sampler {
   // that would add over half to the run, the groups share the rounds instead.
   bool first_rounds() {
     const int groups = stopwatch_.counter_groups();
-    
+
     std::vector<bool> core_bound(subjects_.size());
     double plain_work = 0;
     double counting_work = 0;
@@ -78,7 +78,8 @@ class Sampler {
       visited_work += schedule_.rounds * (core_bound[i] ? groups * work : work);
     }
     every_group_ = groups > 1 && counting_work <= 1.5 * plain_work;
-    const int rounds = every_group_ ? schedule_.rounds * groups : std::max(schedule_.rounds, groups);
+    const int rounds =
+        every_group_ ? schedule_.rounds * groups : std::max(schedule_.rounds, groups);
     expected_work_ = (every_group_ ? visited_work : plain_work) * (1 + schedule_.extra_share);
     const std::vector<bool> all(subjects_.size(), true);
     while (round_ < rounds) {
@@ -162,7 +163,7 @@ class Sampler {
     subject.spent_ns += static_cast<double>(end - start);
     ++subject.visits;
     if (sample) {
-      sample->at_ns = static_cast<double>(end - start_);
+      sample->at_ns = end;
       window_.push_back({&subject, subject.samples.size(), switched});
       subject.samples.push_back(std::move(*sample));
     }

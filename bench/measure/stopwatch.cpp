@@ -32,7 +32,7 @@ Stopwatch::Stopwatch(Clock& clock, const TimerQuality& timer, Counters* counters
       timer_(timer),
       counters_(counters != nullptr && !counters->groups().empty() ? counters : nullptr),
       patience_(patience),
-      power_up_(clock, timer.shortest_run_ns() / 2) {
+      power_up_(clock, std::max(timer.shortest_run_ns(), kShortestRunNs) / 2) {
   for (int sizing = 0; sizing < 4; ++sizing) probe_cycle_ns();
   std::vector<double> overheads;
   for (int trial = 0; trial < 31; ++trial) {
@@ -97,7 +97,7 @@ void Stopwatch::warm_up(Subject& subject, Workload& workload) {
       subject.iterations = iterations_for(wanted, subject.iterations, took);
     }
   }
-  power_up_.shared_cache(subject, workload, warming_since);
+  power_up_.outer_cache(subject, workload, warming_since);
   workload.run((subject.iterations + 1) / 2);
 }
 
@@ -137,7 +137,8 @@ Stopwatch::Attempt Stopwatch::attempt(const Subject& subject, Workload& workload
   const double cycle_before = last_cycle_ns_;
   const double no_op_before = last_no_op_ns_;
 
-  // The brief run comes first, so that it is never the one that an earlier probe has slowed.
+  // Beyond L2 each run is noisy and the overhead tiny. Taking the overhead from a run of one
+  // iteration then lets both long runs count, where their difference would add up their noise.
   const bool pooled = subject.unit == Unit::Nanoseconds;
   Attempt result;
   std::array<CounterReading, 4> readings{};
@@ -239,7 +240,7 @@ std::optional<Sample> Stopwatch::take(Subject& subject, Workload& workload, int 
     const Attempt best = best_attempt(subject, workload);
     if (best.twice_ns == 0) continue;
     const uint64_t operations = subject.iterations * subject.point->operations_per_iteration;
-    
+
     for (size_t i = 0; best.counts && i < counters_->groups()[group_].size(); ++i) {
       // Stray events in the shorter run can push the difference of a true 0 below it.
       const double count = std::max((*best.counts)[i], 0.0) / operations;
@@ -253,7 +254,7 @@ std::optional<Sample> Stopwatch::take(Subject& subject, Workload& workload, int 
               counted, best.no_op_cycles};
     subject.iterations = iterations_for(run_ns(subject), subject.iterations, best.twice_ns / 2);
   }
-  power_up_.used_by(subject);
+  power_up_.note_use(subject);
   if (sample) sample->counts = std::move(counts);
   return sample;
 }

@@ -21,6 +21,9 @@ class Stopwatch {
   std::optional<Sample> take(Subject& subject, Workload& workload, int round,
                              bool every_group = false);
 
+  // Brings the cores, the caches and the predictors to the state of an endless run. `take` does it.
+  void warm_up(Subject& subject, Workload& workload);
+
   // From now on a sample is tried again if another hardware thread shared the core during it.
   void watch_for_sibling(double slowest_no_op_alone = kUnknownPace);
   [[nodiscard]] bool crowded(const Sample& sample) const;
@@ -49,7 +52,7 @@ class Stopwatch {
   double time_probe(uint64_t iterations);
   double time_no_op();
   void probe_width(Workload& workload);
-  void warm_up(Subject& subject, Workload& workload);
+
   Attempt attempt(const Subject& subject, Workload& workload);
   Attempt best_attempt(Subject& subject, Workload& workload);
   [[nodiscard]] bool counts_cycles() const { return cycles_index_.has_value(); }
@@ -68,7 +71,6 @@ class Stopwatch {
   double last_no_op_ns_ = 0;
   double last_cycle_ns_ = 0;
   int64_t last_probe_at_ = 0;
-  
 };
 
 }  // namespace splitline

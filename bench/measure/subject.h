@@ -19,7 +19,7 @@ struct Sample {
   bool cycles_counted = false;
   double no_op_cycles = 0;  // the width probe's worse reading; 0 where none was taken
   std::vector<std::pair<std::string_view, double>> counts;  // named by the Counters
-  double at_ns = 0;  // since the first round began
+  int64_t at_ns = 0;                                        // by the Clock
 };
 
 // A point while it is being measured.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "bench/measure/drift.h"
+
 namespace splitline {
 namespace {
 
@@ -22,6 +24,17 @@ void subtract(const Subject& correction, double share, std::vector<RoundCost>& r
     round.ns *= kept;
     round.cycles *= kept;
   }
+}
+
+bool is_stable(const PointResult& result) {
+  return !result.disturbed && result.cost().relative_half_width() <= stable_half_width(result.unit);
+}
+
+void add_drift(const Estimate& drift, PointResult& result) {
+  result.drift = drift.high / drift.low;
+  if (result.drift == 1) return;
+  for (auto& [name, metric] : result.metrics) metric.estimate = widened(metric.estimate, drift);
+  result.stable = is_stable(result);
 }
 
 void add_model(const char* name, double value, PointResult& result) {
@@ -88,8 +101,7 @@ PointResult summarise_cost(const std::vector<Subject>& subjects, size_t index) {
                           corrected ? Source::Estimated : Source::Timed};
   result.metrics["cycles"] = {estimate_of(result.rounds, &RoundCost::cycles),
                               cycles_counted && !corrected ? Source::Counted : Source::Estimated};
-  result.stable =
-      !result.disturbed && result.cost().relative_half_width() <= stable_half_width(result.unit);
+  result.stable = is_stable(result);
   return result;
 }
 
@@ -97,12 +109,14 @@ void summarise(const std::vector<Subject>& subjects, Result& result) {
   result.points.clear();
   result.references.clear();
   result.points.reserve(subjects.size());
+  const std::vector<Estimate> drifts = drifts_of(subjects);
   std::vector<std::optional<size_t>> position(subjects.size());
   for (size_t i = 0; i < subjects.size(); ++i) {
     const Subject& subject = subjects[i];
     if (!subject.has_cost(subjects)) continue;
     const Point& point = *subject.point;
     PointResult summary = summarise_cost(subjects, i);
+    add_drift(drifts[i], summary);
     summary.name = point.name;
     summary.experiment = point.experiment;
     summary.axes = point.axes;

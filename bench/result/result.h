@@ -51,6 +51,7 @@ struct PointResult {
   uint64_t operations = 0;      // timed, in all
   bool stable = false;
   bool disturbed = false;
+  double drift = 1;  // the slowest moment over the fastest, of all the points like it; not saved
   std::map<std::string, Metric, std::less<>> metrics;
   std::vector<RoundCost> rounds;  // ascending
   std::optional<Versus> versus;

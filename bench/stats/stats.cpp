@@ -46,6 +46,15 @@ Estimate inverse(const Estimate& estimate) {
   return {1 / estimate.value, 1 / estimate.high, 1 / estimate.low, estimate.bounded};
 }
 
+Estimate widened(const Estimate& estimate, const Estimate& factors) {
+  if (!estimate.bounded || estimate.low <= 0) return estimate;
+  const auto reach = [&](double end, double factor) {
+    return std::exp(std::hypot(std::log(end / estimate.value), std::log(factor)));
+  };
+  return {estimate.value, estimate.value / reach(estimate.low, factors.low),
+          estimate.value * reach(estimate.high, factors.high)};
+}
+
 Verdict judge(const Estimate& ratio) {
   if (!ratio.bounded) return Verdict::Inconclusive;
   if (ratio.high < 1 - kIndifference) return Verdict::Faster;

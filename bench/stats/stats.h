@@ -31,6 +31,9 @@ Estimate estimate(std::vector<double> values);
 Estimate scaled(const Estimate& estimate, double factor);
 Estimate inverse(const Estimate& estimate);
 
+// Adds an independent relative error, given as factors around 1, in quadrature.
+Estimate widened(const Estimate& estimate, const Estimate& factors);
+
 // Judges a ratio of costs, candidate over baseline.
 Verdict judge(const Estimate& ratio);
 std::string_view to_string(Verdict verdict);

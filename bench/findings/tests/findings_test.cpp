@@ -148,5 +148,16 @@ TEST(Warnings, AQuietCompleteRunHasNoneAndADisturbedOneSaysSo) {
               testing::ElementsAre(HasSubstr("1 of 1 points are marked disturbed")));
 }
 
+TEST(Warnings, NameThePartsThatDriftedMuch) {
+  Result result;
+  result.context.machine.caches = {{1, 32 << 10}};
+  for (const auto& [level, drift] : {std::pair{"L3", 1.35}, {"L3", 1.25}, {"DRAM", 1.1}}) {
+    PointResult& point = result.points.emplace_back(scripted::point("a", {}, 1));
+    point.level = level;
+    point.drift = drift;
+  }
+  EXPECT_THAT(warnings_about(result), testing::ElementsAre(HasSubstr("(L3 by 35%)")));
+}
+
 }  // namespace
 }  // namespace splitline

@@ -23,6 +23,9 @@ struct ScriptedClock : Clock {
   void run_width_probe(uint64_t iterations) override {
     spend(iterations * kProbeCycles * (sibling_busy(time_ns) ? 0.5 : 0.25));
   }
+  void run_traffic_probe(uint64_t iterations) override {
+    spend_on_traffic(iterations * kProbeCycles);
+  }
   uint64_t context_switches() override { return switches += preempted ? 1 : 0; }
 
   void spend(double cycles) {
@@ -33,7 +36,19 @@ struct ScriptedClock : Clock {
     }
   }
 
+  // After 20 ms without loads and stores, they cost half as much again for their first 3 ms.
+  void spend_on_traffic(double cycles) {
+    if (throttles && time_ns - last_traffic_ns > 20e6) throttled_for_ns = 3e6;
+    const double start_ns = time_ns;
+    spend(cycles * (throttled_for_ns > 0 ? 1.5 : 1));
+    throttled_for_ns -= time_ns - start_ns;
+    last_traffic_ns = time_ns;
+  }
+
   double time_ns = 0;
+  bool throttles = false;
+  double throttled_for_ns = 0;
+  double last_traffic_ns = 0;
   double step_ns = 1;
   double read_ns = 20;
   double interrupt_every_ns = 0;
@@ -69,6 +84,23 @@ class Sampling : public testing::Test {
       auto workload = std::make_unique<Scripted>();
       workload->test = this;
       workload->cycles = cycles * std::exp(spread * normal_(random_));
+      return workload;
+    };
+    return index;
+  }
+
+  // A point that spends its own time. `run` is also given how long the visit has lasted.
+  size_t add_custom(uint64_t bytes, const std::function<void(uint64_t, double visit_ns)>& run) {
+    struct Custom : Workload {
+      void run(uint64_t iterations) override { body(iterations); }
+      std::function<void(uint64_t)> body;
+    };
+    const size_t index = add(0, 0, bytes);
+    points_[index].open = [this, run](const Visit&) {
+      auto workload = std::make_unique<Custom>();
+      workload->body = [this, run, start = clock_.time_ns](uint64_t iterations) {
+        run(iterations, clock_.time_ns - start);
+      };
       return workload;
     };
     return index;
@@ -177,6 +209,78 @@ TEST_F(Sampling, ASiblingThatNeverRestsIsNoticedOnACoreOfKnownWidth) {
   EXPECT_TRUE(run().points[0].disturbed);
 }
 
+TEST_F(Sampling, ASiblingOnAnotherCoreOfATeamDisturbsIt) {
+  struct CrowdedTeam : Workload {
+    void run(uint64_t iterations) override { clock->spend(iterations); }
+    double worst_core(const std::function<double()>& reading) override { return 2 * reading(); }
+    ScriptedClock* clock = nullptr;
+  };
+  add(1);
+  Point& team = points_[add(1)];
+  team.other_cpus = {2};
+  team.open = [this](const Visit&) {
+    auto workload = std::make_unique<CrowdedTeam>();
+    workload->clock = &clock_;
+    return workload;
+  };
+  const Result result = run();
+  EXPECT_TRUE(result.points[0].stable);
+  EXPECT_TRUE(result.points[1].disturbed);
+}
+
+TEST_F(Sampling, APointAfterSlowOnesWaitsForTheThrottleToLift) {
+  clock_.throttles = true;
+  for (int i = 0; i < 4; ++i) {
+    add_custom(64, [this](uint64_t iterations, double) { clock_.spend_on_traffic(iterations); });
+    add(30e6, 0, 1 << 30);
+  }
+  for (const PointResult& point : run().points) {
+    if (point.level != "L1") continue;
+    for (const RoundCost& round : point.rounds) EXPECT_NEAR(round.cycles, 1, 0.01);
+  }
+}
+
+TEST_F(Sampling, AnOuterCacheIsGivenTimeToReachItsPace) {
+  add_custom(2 << 20, [this](uint64_t iterations, double visit_ns) {
+    clock_.spend(iterations * (visit_ns < 0.9e6 ? 20 : 10));
+  });
+  EXPECT_NEAR(cycles(run().points[0]), 10, 0.05);
+}
+
+TEST_F(Sampling, BeyondL2TheOverheadOfACallIsCancelledToo) {
+  add_custom(4 << 20,
+             [this](uint64_t iterations, double) { clock_.spend(3000 + iterations * 10); });
+  EXPECT_NEAR(cycles(run().points[0]), 10, 0.01);
+}
+
+TEST_F(Sampling, WhatMovesLikePointsTogetherIsInEveryOnesInterval) {
+  // One round in 15 meets a slower cache, which no point's own interval would include.
+  schedule_.rounds = 15;
+  size_t visits = 0;
+  surroundings_.proceed = [&](double) { return ++visits > 0; };
+  for (int i = 0; i < 40; ++i) {
+    add_custom(4 << 20, [&](uint64_t iterations, double) {
+      clock_.spend(iterations * (visits / points_.size() == 7 ? 13 : 10));
+    });
+  }
+  add_custom(64, [this](uint64_t iterations, double) { clock_.spend(iterations); });
+  add_custom(1 << 30, [this](uint64_t iterations, double) { clock_.spend(100 * iterations); });
+  for (const PointResult& point : run().points) {
+    const bool moved = point.level == "L3";
+    EXPECT_NEAR(point.cost().high / point.cost().value, moved ? 1.3 : 1, 0.01) << point.level;
+    EXPECT_NEAR(point.cost().low / point.cost().value, 1, 0.01);
+    EXPECT_EQ(point.stable, !moved);
+  }
+}
+
+TEST_F(Sampling, NoiseAloneIsNotTakenForDrift) {
+  for (int i = 0; i < 40; ++i) add(100, 0.03, 4 << 20);
+  for (const PointResult& point : run().points) {
+    EXPECT_LT(point.drift, 1.04);
+    EXPECT_TRUE(point.stable);
+  }
+}
+
 TEST_F(Sampling, OnlyWidePointsGetMoreRounds) {
   add(1);
   add(1, 0.04);
@@ -236,6 +340,21 @@ TEST_F(Sampling, EqualPointsGiveNoFindingAndFivePercentIsFound) {
   }
   EXPECT_LT(false_findings, 3);
   EXPECT_GT(found, 270);
+}
+
+TEST_F(Sampling, NoisyEqualPointsInMemoryGiveNoFindingEither) {
+  schedule_.spare_ns = 1e12;
+  std::vector<Pair> pairs;
+  pairs.reserve(1000);
+  for (int i = 0; i < 1000; ++i)
+    pairs.emplace_back(add(100, 0.05, 1 << 30), add(100, 0.05, 1 << 30));
+  const Result result = run(pairs);
+  int false_findings = 0;
+  for (const auto& [baseline, candidate] : pairs) {
+    const Verdict verdict = compare(result.points[baseline], result.points[candidate]).verdict;
+    false_findings += verdict == Verdict::Faster || verdict == Verdict::Slower;
+  }
+  EXPECT_LT(false_findings, 3);
 }
 
 TEST_F(Sampling, ABusyNeighbourDisturbsOnlyPointsThatShareMemoryWithIt) {

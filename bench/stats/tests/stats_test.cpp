@@ -58,6 +58,14 @@ TEST(Stats, VerdictNeedsTheWholeInterval) {
   EXPECT_EQ(judge({1.0, 0.97, 1.01}), Verdict::Inconclusive);
 }
 
+TEST(Stats, WideningAddsEachSideInQuadrature) {
+  const Estimate result = widened({10, 10 * std::exp(-0.03), 10}, {1, std::exp(-0.04), 1.2});
+  EXPECT_EQ(result.value, 10);
+  EXPECT_DOUBLE_EQ(result.low, 10 * std::exp(-0.05));
+  EXPECT_DOUBLE_EQ(result.high, 12);
+  EXPECT_FALSE(widened({10, 10, 10, false}, {1, 0.5, 2}).bounded);
+}
+
 TEST(Stats, InverseSwapsTheEnds) {
   const Estimate result = inverse({2, 1, 4});
   EXPECT_EQ(result.low, 0.25);
