@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace splitline {
 namespace {
@@ -34,15 +35,19 @@ Stopwatch::Stopwatch(Clock& clock, const TimerQuality& timer, Counters* counters
       patience_(patience),
       power_up_(clock, std::max(timer.shortest_run_ns(), kShortestRunNs) / 2) {
   for (int sizing = 0; sizing < 4; ++sizing) probe_cycle_ns();
+  // An error here would be in every figure and in no interval. A brief probe is nearly all overhead,
+  // so the clock's wander during the long one hardly enters.
+  constexpr size_t kTrials = 128;
+  const uint64_t brief = std::max<uint64_t>(probe_iterations_ / 16, 1);
   std::vector<double> overheads;
-  for (int trial = 0; trial < 31; ++trial) {
-    const double once = time_probe(probe_iterations_);
-    const double twice = time_probe(2 * probe_iterations_);
-    overheads.push_back(2 * once - twice);
+  for (size_t trial = 0; trial < kTrials; ++trial) {
+    const double brief_ns = time_probe(brief);
+    const double iteration_ns = (time_probe(brief + probe_iterations_) - brief_ns) / probe_iterations_;
+    overheads.push_back(brief_ns - brief * iteration_ns);
   }
   // The mean of the middle half resolves less than one step of the timer.
   std::sort(overheads.begin(), overheads.end());
-  for (size_t i = 8; i < 23; ++i) probe_overhead_ns_ += overheads[i] / 15;
+  probe_overhead_ns_ = std::accumulate(&overheads[kTrials / 4], &overheads[kTrials * 3 / 4], 0.0) / (kTrials / 2.0);
   // Noise during these trials must not skew every figure after them.
   probe_overhead_ns_ = std::clamp(probe_overhead_ns_, timer_.cost_ns / 2, 2 * timer_.cost_ns + 20);
   probe_cycle_ns();
