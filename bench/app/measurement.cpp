@@ -68,7 +68,7 @@ void skip_misplaced(Plan& plan, const Arena& arena, Context& context) {
   };
   if (const Buffer* huge = arena.pool(Pool::Huge)) {
     const double share = context.huge_page_share.emplace(huge->huge_share());
-    if (share < 0.9) {
+    if (share < kEnoughHugeShare) {
       skip(Pool::Huge,
            fmt::format("the kernel gave huge pages for only {:.0f}% of the memory", 100 * share));
     }
@@ -83,17 +83,9 @@ void skip_misplaced(Plan& plan, const Arena& arena, Context& context) {
 }
 
 std::unique_ptr<Counters> counters_for(const RunOptions& options, Context& context) {
-  const bool google = options.engine == "google";
-  if (google && !options.counters.empty()) {
-    throw std::invalid_argument("--counters needs the paired engine.");
-  }
-  if (!google && !options.google_flags.empty()) {
-    const std::string& flag = options.google_flags.front();
-    throw std::invalid_argument(flag.substr(0, flag.find('=')) + " needs --engine=google.");
-  }
   std::unique_ptr<Counters> counters = open_counters(context.machine, options.counters);
   context.counters = counters->statuses();
-  if (!google) return counters;
+  if (options.engine != "google") return counters;
   for (CounterStatus& counter : context.counters) {
     if (counter.status == "counted")
       counter = {counter.name, "unavailable", "this engine only times"};

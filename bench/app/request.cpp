@@ -86,9 +86,21 @@ std::function<bool(const std::string&)> compile_filter(const std::string& filter
   };
 }
 
+void check_engine_flags(const RunOptions& options) {
+  const bool google = options.engine == "google";
+  if (google && !options.counters.empty()) {
+    throw std::invalid_argument("--counters needs the paired engine.");
+  }
+  if (!google && !options.google_flags.empty()) {
+    const std::string& flag = options.google_flags.front();
+    throw std::invalid_argument(flag.substr(0, flag.find('=')) + " needs --engine=google.");
+  }
+}
+
 }  // namespace
 
 Request make_request(const RunOptions& options) {
+  check_engine_flags(options);
   Request request;
   request.effort = options.quick      ? Effort::Quick
                    : options.thorough ? Effort::Thorough

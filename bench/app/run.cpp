@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <chrono>
 #include <csignal>
-#include <cstring>
+
 #include <fstream>
 
 #include "bench/app/measurement.h"
@@ -43,14 +43,6 @@ void save_on_interrupt() {
 }
 
 void tell(const std::string& line) { write_all(STDERR_FILENO, line + "\n"); }
-
-// A reader that has left, as `head` does, is no fault.
-void print_data(const std::string& data) {
-  if (!write_all(STDOUT_FILENO, data) && errno != EPIPE) {
-    throw std::runtime_error(
-        fmt::format("cannot write standard output: {}.", std::strerror(errno)));
-  }
-}
 
 // A result may be published, and a folder's name often holds the user's.
 std::vector<std::string> without_folders(const std::vector<std::string>& arguments) {
@@ -171,10 +163,8 @@ int run_suite(const Suite& suite, const RunOptions& options) {
       plan, request.effort, options, [] { return interrupted != 0; }, result);
   context.layouts = std::move(plan.layouts);
   context.skipped = std::move(plan.skipped);
-  const auto trusted = [&] { return context.optimised && context.machine.emulator.empty(); };
-  if (trusted()) explain(experiments, plan, result);
+  if (context.optimised && context.machine.emulator.empty()) explain(experiments, plan, result);
   if (suite.finish) suite.finish(result);
-  if (!trusted()) result.findings.clear();
   for (std::string& warning : warnings_about(result))
     context.warnings.push_back(std::move(warning));
   context.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

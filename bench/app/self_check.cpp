@@ -174,10 +174,10 @@ void check_huge_pages(const Machine& machine, CheckSheet& sheet) {
     return sheet.row("huge pages", "skipped", "the test does not fit the budget");
   }
   const double share = Buffer(machine, Pool::Huge, bytes).huge_share();
-  sheet.row("huge pages", share >= 0.9 ? "ok" : "unavailable",
+  sheet.row("huge pages", share >= kEnoughHugeShare ? "ok" : "unavailable",
             fmt::format("{:.0f}% of {} came as pages of {}", 100 * share, text::bytes(bytes),
                         text::bytes(machine.huge_page_bytes)));
-  if (share >= 0.9) return;
+  if (share >= kEnoughHugeShare) return;
   sheet.remedy({"the kernel has too few huge pages to give",
                 "Free some memory, or write 1 to /proc/sys/vm/compact_memory as root."});
 }
@@ -233,9 +233,7 @@ int self_check(const RunOptions& options) {
   }
   list_counters(statuses, report, sheet);
 
-  if (!write_all(STDOUT_FILENO, sheet.str()) && errno != EPIPE) {
-    throw std::runtime_error("cannot write standard output.");
-  }
+  print_data(sheet.str());
   return sheet.failed() ? 1 : 0;
 }
 

@@ -20,10 +20,8 @@ std::string predicate(const Versus& versus, bool disturbed) {
   switch (versus.verdict) {
     case Verdict::Slower:
       return "costs " + ratio;
-    case Verdict::Faster: {
-      std::string speed_up = ratio_text(inverse(versus.ratio));
-      return "is " + speed_up.insert(speed_up.find(' '), " faster");
-    }
+    case Verdict::Faster:
+      return "is " + speed_up_text(versus.ratio);
     case Verdict::Same:
       return "makes no measurable difference, at " + ratio;
     case Verdict::Inconclusive:
@@ -35,6 +33,10 @@ std::string predicate(const Versus& versus, bool disturbed) {
 }  // namespace
 
 std::string ratio_text(const Estimate& ratio) { return with_interval(ratio, "x"); }
+
+std::string speed_up_text(const Estimate& ratio) {
+  return with_interval(inverse(ratio), "x faster");
+}
 
 std::string estimate_text(const Estimate& estimate, std::string_view unit) {
   return with_interval(estimate, " " + std::string(unit));

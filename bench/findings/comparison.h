@@ -25,6 +25,9 @@ std::optional<Finding> conclude(const Comparison& comparison, const Result& resu
 // "2.01x (1.99 to 2.03)"
 std::string ratio_text(const Estimate& ratio);
 
+// "2.00x faster (1.96 to 2.04)", for a ratio of costs of 0.5
+std::string speed_up_text(const Estimate& ratio);
+
 // "4.00 cycles (3.99 to 4.01)"
 std::string estimate_text(const Estimate& estimate, std::string_view unit);
 

@@ -75,29 +75,25 @@ const Contender* winner(const std::vector<Contender>& contenders) {
   });
 }
 
-std::string speed_up(const Contender& contender) {
-  std::string text = ratio_text(inverse(contender.versus.ratio));
-  return text.insert(text.find(' '), " faster");
-}
-
 std::string situation(const PointResult& declared) {
   const std::string pattern = axis_word(declared.axes, "pattern");
   if (pattern == "writers") return "For " + pattern_text(pattern);
   const uint64_t count = axis_number(declared.axes, "count");
-  return fmt::format("For {}{} ({} element{}, {})", pattern_text(pattern),
-                     declared.level.empty() ? "" : " " + level_text(declared.level), count,
-                     count == 1 ? "" : "s", text::bytes(declared.working_set_bytes));
+  return fmt::format("For {}{} ({}, {})", pattern_text(pattern),
+                     declared.level.empty() ? "" : " " + level_text(declared.level),
+                     text::counted(count, "element"), text::bytes(declared.working_set_bytes));
 }
 
 // Returns the contender that the advice rests on.
 const Contender& advise(const StructTrial& trial, const std::vector<Contender>& contenders,
                         std::string& advice) {
   if (const Contender* best = winner(contenders)) {
-    advice = fmt::format("choose {}: {}.", best->variant, speed_up(*best));
+    advice = fmt::format("choose {}: {}.", best->variant, speed_up_text(best->versus.ratio));
     const std::vector<Contender> single = contenders_of(trial, kSingleArrayVariants);
     const Contender* modest = winner(single);
     if (modest != nullptr && (best->variant == "soa" || best->variant == "hot_cold")) {
-      advice += fmt::format(" As one struct, {}: {}.", modest->variant, speed_up(*modest));
+      advice += fmt::format(" As one struct, {}: {}.", modest->variant,
+                            speed_up_text(modest->versus.ratio));
     }
     return *best;
   }

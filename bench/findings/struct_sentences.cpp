@@ -5,6 +5,8 @@
 #include <cctype>
 #include <map>
 
+#include "bench/text/text.h"
+
 namespace splitline {
 
 std::string change_text(const LayoutRecord& declared, const LayoutRecord& variant) {
@@ -21,8 +23,7 @@ std::string change_text(const LayoutRecord& declared, const LayoutRecord& varian
   }
   if (name == "line_padded") return fmt::format("padding {} {}", type, sizes);
   if (name == "misaligned") {
-    return fmt::format("shifting an array of {} by {} byte{}", type, variant.shift,
-                       variant.shift == 1 ? "" : "s");
+    return fmt::format("shifting an array of {} by {}", type, text::counted(variant.shift, "byte"));
   }
   if (name == "hot_cold") {
     return fmt::format("splitting {} into {} hot and {} cold bytes", type, after,

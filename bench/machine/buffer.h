@@ -38,6 +38,9 @@ inline uint64_t page_bytes_of(Pool pool, const Machine& machine) {
                                                            : machine.page_bytes;
 }
 
+// With less of a buffer on huge pages than this, a figure for huge pages would be wrong.
+inline constexpr double kEnoughHugeShare = 0.9;
+
 inline uint64_t round_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
 
 }  // namespace splitline

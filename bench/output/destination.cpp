@@ -90,6 +90,13 @@ fs::path behind_links(fs::path path) {
 
 }  // namespace
 
+void print_data(std::string_view data) {
+  if (!write_all(STDOUT_FILENO, data) && errno != EPIPE) {
+    throw std::runtime_error(
+        fmt::format("cannot write standard output: {}.", std::strerror(errno)));
+  }
+}
+
 bool write_all(int descriptor, std::string_view content) {
   while (!content.empty()) {
     const ssize_t written = write(descriptor, content.data(), content.size());

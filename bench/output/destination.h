@@ -29,4 +29,7 @@ class Destination {
 // False, with errno set, unless all of it was written.
 bool write_all(int descriptor, std::string_view content);
 
+// To standard output. Throws std::runtime_error, unless the reader has merely left, as `head` does.
+void print_data(std::string_view data);
+
 }  // namespace splitline

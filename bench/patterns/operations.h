@@ -77,7 +77,6 @@ SPLITLINE_INLINE void store(std::byte* at, Value value) {
 // A kind of piece needs accumulators of its own: one of six number types, alone or in a vector of
 // 16, 32 or 64 bytes. A set of kinds is a bit mask.
 inline constexpr unsigned kNumberTypes = 6;
-inline constexpr unsigned kKinds = 4 * kNumberTypes;
 inline constexpr uint32_t kIntegerKinds = 0xf;
 
 template <typename T>

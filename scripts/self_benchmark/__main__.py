@@ -61,13 +61,12 @@ def main() -> None:
             beside_peers(product, given)
         if "commands" in sections:
             commands.every_command(product)
-        quiet = trust.intervals(product, given.runs) if "intervals" in sections else []
-        if not quiet and {"agreement", "stress"} & set(sections):
-            quiet = [product.measure() for _ in range(3)]
+        if "intervals" in sections:
+            trust.intervals(product, given.runs)
         if "agreement" in sections:
-            trust.agreement(product, quiet)
+            trust.agreement(product)
         if "stress" in sections:
-            trust.stress(product, quiet)
+            trust.stress(product)
         if "verdicts" in sections:
             trust.verdicts(product, given.trials)
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import median
 
-from .runs import Measured, Point, Product, cost, only, percentile, run, table
+from .runs import Point, Product, cost, only, percentile, run, table
 
 SCAN = "struct_array/type:Wasteful/pattern:scan_hot/count:{}/variant:declared"
 SAMPLE = [
@@ -24,6 +24,7 @@ SAMPLE = [
     *(SCAN.format(count) for count in (256, 4096, 65536, 1 << 24)),
     "struct_array/type:Record/pattern:gather/count:1024/variant:hot_first",
 ]
+REPEATS = 5
 MEMORY_HOG = "a = bytearray(256 << 20); b = bytearray(a)\nwhile True: a[:] = b"
 
 
@@ -34,22 +35,24 @@ def part_of(point: Point) -> str:
     return experiment
 
 
-def intervals(product: Product, count: int) -> list[Measured]:
-    """Returns the first few runs, for other checks."""
-    kept: list[Measured] = []
+def place_of(point: Point) -> str:
+    return "with threads" if point["threads"] > 1 else f"in {point.get('level', 'unknown')}"
+
+
+def intervals(product: Product, count: int) -> None:
     seconds = []
     figures: dict[str, list[tuple[dict[str, float], bool]]] = defaultdict(list)
     parts: dict[str, list[str]] = {}
     verdicts: dict[str, set[str]] = defaultdict(set)
-    for _ in range(count):
-        measured = product.measure()
+    # With one seed, an effect of the order of visits would repeat, and so go unseen.
+    for seed in range(1, count + 1):
+        measured = product.measure(f"--seed={seed}")
         seconds.append(measured.run.seconds)
         for name, point in measured.points.items():
             figures[name].append((cost(point), point["stable"]))
-            parts[name] = [part_of(point), "all", f"all in {point.get('level', 'unknown')}"]
+            parts[name] = [part_of(point), "all", f"all {place_of(point)}"]
         for claim in measured.claims:
             verdicts[claim["id"]].add(claim["verdict"])
-        kept = [*kept, measured][:5]
 
     stable, covered, off = (defaultdict[str, list[float]](list) for _ in range(3))
     for name, runs in figures.items():
@@ -80,39 +83,35 @@ def intervals(product: Product, count: int) -> list[Measured]:
     )
     flipped = [rule for rule, seen in verdicts.items() if len(seen - {"inconclusive"}) > 1]
     print(f"\nRules with more than one decided verdict: {', '.join(flipped) or 'none'}.")
-    return kept
 
 
-def typical_ns(points: Sequence[Point]) -> float:
-    """The median of the figures that are not marked disturbed, if there are any."""
-    undisturbed = [point for point in points if not point.get("disturbed")]
-    return median(float(point["real_time"]) for point in undisturbed or points)
+def excess(pairs: Sequence[tuple[Point, Point]]) -> str:
+    """The second's time over the first's, from the pairs that are not marked disturbed."""
+    calm = [pair for pair in pairs if not any(point.get("disturbed") for point in pair)]
+    return f"{median(b['real_time'] / a['real_time'] for a, b in calm or pairs) - 1:+.1%}"
 
 
-def agreement(product: Product, suites: Sequence[Measured]) -> None:
-    alone, google = defaultdict(list), defaultdict(list)
-    names = [name for name in SAMPLE if name in suites[0].points]
-    for _ in suites:
-        for name in names:
-            alone[name].append(product.measure(only([name])).points[name])
-        for name, point in product.measure(only(names), "--engine=google").points.items():
-            google[name].append(point)
-    rows = []
-    for name in names:
-        ns = typical_ns(alone[name])
-        in_suite = typical_ns([suite.points[name] for suite in suites])
-        level = suites[0].points[name].get("level", "")
-        rows.append(
-            [
-                f"`{name}`",
-                level,
-                f"{ns:.3g}",
-                f"{in_suite / ns - 1:+.1%}",
-                f"{typical_ns(google[name]) / ns - 1:+.1%}",
-            ]
-        )
+def agreement(product: Product) -> None:
+    """The three ways of one repeat run next to each other, so that they meet the same host."""
+    ways: dict[str, list[tuple[Point, Point, Point]]] = defaultdict(list)
+    for seed in range(1, REPEATS + 1):
+        suite = product.measure(f"--seed={seed}").points
+        for name in filter(suite.__contains__, SAMPLE):
+            alone = product.measure(only([name])).points[name]
+            google = product.measure(only([name]), "--engine=google").points[name]
+            ways[name].append((alone, suite[name], google))
+    rows = [
+        [
+            f"`{name}`",
+            repeats[0][0].get("level", ""),
+            f"{median(alone['real_time'] for alone, _, _ in repeats):.3g}",
+            excess([(alone, in_suite) for alone, in_suite, _ in repeats]),
+            excess([(alone, google) for alone, _, google in repeats]),
+        ]
+        for name, repeats in ways.items()
+    ]
     header = ["Point", "Level", "ns alone", "In the suite", "Google's loop"]
-    table(f"One point three ways, median of {len(suites)} runs", header, rows)
+    table(f"One point three ways, median of {REPEATS} repeats", header, rows)
 
 
 def verdicts(product: Product, trials: int) -> None:
@@ -153,7 +152,9 @@ def competitor(cpu: int, program: str) -> Iterator[None]:
             process.kill()
 
 
-def stress(product: Product, quiet: Sequence[Measured]) -> None:
+def stress(product: Product) -> None:
+    """Each loaded run is held against the quiet runs just before and after it, and the first."""
+    quiet = [product.measure(), product.measure()]
     core = quiet[0].context["core"]
     loads = [("A busy process on the same core", core, "while True: pass")]
     loads += [
@@ -164,6 +165,7 @@ def stress(product: Product, quiet: Sequence[Measured]) -> None:
     for label, cpu, program in [("Nothing (the control)", core, ""), *loads]:
         with competitor(cpu, program):
             loaded = product.measure()
+        quiet = [quiet[0], quiet[-1], product.measure()]
         marked, wrong = 0, []
         for name, point in loaded.points.items():
             calm = median(cost(one.points[name])["value"] for one in quiet if name in one.points)
