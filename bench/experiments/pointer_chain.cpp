@@ -77,27 +77,21 @@ Reach reach_of(const ChainShape& shape, const Machine& machine, bool sustained) 
 
 class Chain final : public Workload {
  public:
-  Chain(Kernel kernel, const ChainShape& shape, const Reach& reach, const Visit& visit)
+  Chain(const kernels::Entry& kernel, const ChainShape& shape, const Reach& reach,
+        const Visit& visit)
       : kernel_(kernel),
         base_(visit.memory + shape.offset),
         stride_(shape.stride),
-        warmed_(reach.warmed),
+        reach_(reach),
+        whole_(reach.linked == shape.count),
         order_(shape.count, visit.seed) {
-    auto* last = reinterpret_cast<std::byte*>(&args_.first);
-    order_.next(reach.linked, [&](std::span<const uint64_t> nodes) {
-      for (const uint64_t node : nodes) __builtin_prefetch(base_ + node * stride_, 1);
-      for (const uint64_t node : nodes) {
-        std::byte* next = base_ + node * stride_;
-        std::memcpy(std::exchange(last, next), &next, sizeof next);
-      }
-    });
-    std::memcpy(last, &args_.first, sizeof args_.first);
+    link();
   }
 
   // Reading the nodes in the chain's order leaves the caches as following it would, ten times
   // sooner.
   void warm() override {
-    order_.next(warmed_, [&](std::span<const uint64_t> nodes) {
+    order_.next(reach_.warmed, [&](std::span<const uint64_t> nodes) {
       for (const uint64_t node : nodes) {
         uint64_t pointer = 0;
         std::memcpy(&pointer, base_ + node * stride_, sizeof pointer);
@@ -106,15 +100,40 @@ class Chain final : public Workload {
     });
   }
 
-  void run(uint64_t iterations) override { kernel_(&args_, iterations); }
+  // A second lap of a partial chain would find it in the cache.
+  void prepare(uint64_t iterations) override {
+    if (whole_ || hops_ + iterations * kernel_.operations <= reach_.linked) return;
+    link();
+    warm();
+  }
+
+  void run(uint64_t iterations) override {
+    hops_ += iterations * kernel_.operations;
+    kernel_.run(&args_, iterations);
+  }
 
  private:
-  Kernel kernel_;
+  void link() {
+    auto* last = reinterpret_cast<std::byte*>(&args_.first);
+    order_.next(reach_.linked, [&](std::span<const uint64_t> nodes) {
+      for (const uint64_t node : nodes) __builtin_prefetch(base_ + node * stride_, 1);
+      for (const uint64_t node : nodes) {
+        std::byte* next = base_ + node * stride_;
+        std::memcpy(std::exchange(last, next), &next, sizeof next);
+      }
+    });
+    std::memcpy(last, &args_.first, sizeof args_.first);
+    hops_ = 0;
+  }
+
+  kernels::Entry kernel_;
   KernelArgs args_;
   std::byte* base_;
   uint64_t stride_;
-  uint64_t warmed_;
+  Reach reach_;
+  bool whole_;
   Shuffle order_;
+  uint64_t hops_ = 0;
 };
 
 }  // namespace
@@ -127,9 +146,9 @@ void make_pointer_chase(Point& point, const Planner& planner, const ChainShape& 
       too_large ? uint64_t{1} << 60 : shape.offset + (shape.count - 1) * shape.stride + 8;
   point.footprint = {{{shape.offset, shape.stride, {{0, 8}}}}, shape.count, model::Order::Cycle};
 
-  point.open = [run = kernel.run, shape, brief = reach_of(shape, planner.machine(), false),
+  point.open = [kernel, shape, brief = reach_of(shape, planner.machine(), false),
                 whole = reach_of(shape, planner.machine(), true)](const Visit& visit) {
-    return std::make_unique<Chain>(run, shape, visit.sustained ? whole : brief, visit);
+    return std::make_unique<Chain>(kernel, shape, visit.sustained ? whole : brief, visit);
   };
 }
 

@@ -48,17 +48,12 @@ std::string noise_source(const Machine& machine) {
 
 void warn_of_drift(const Result& result, std::vector<std::string>& warnings) {
   constexpr double kNotableDrift = 1.2;
-  std::map<std::string, double> by_part;
-  for (const PointResult& point : result.points) {
-    if (point.drift < kNotableDrift || point.level.empty()) continue;
-    double& worst = by_part[axis_number(point.axes, "threads", 1) > 1 ? "threads" : point.level];
-    worst = std::max(worst, point.drift);
-  }
-  if (by_part.empty()) return;
   std::vector<std::string> parts;
-  for (const auto& [part, drift] : by_part) {
-    parts.push_back(fmt::format("{} by {:.0f}%", part, 100 * (drift - 1)));
+  for (const auto& [part, drift] : result.drifts) {
+    if (drift > kNotableDrift)
+      parts.push_back(fmt::format("{} by {:.0f}%", part, 100 * (drift - 1)));
   }
+  if (parts.empty()) return;
   warnings.push_back(fmt::format(
       "Speeds moved during the run ({}), probably from {}. The intervals include that; the paired "
       "ratios suffer less.",
@@ -80,10 +75,10 @@ void warn_of_noise(const Result& result, std::vector<std::string>& warnings) {
                     disturbed, result.points.size()));
   }
   if (result.context.complete && 10 * (unstable - disturbed) > result.points.size()) {
-    warnings.push_back(fmt::format(
-        "{} of {} points are not stable, probably from {}. Their intervals show it; --thorough "
-        "narrows them.",
-        unstable, result.points.size(), noise_source(result.context.machine)));
+    warnings.push_back(
+        fmt::format("{} of {} points are not stable, probably from {}. Their intervals show it. "
+                    "Try --thorough, or a quieter time.",
+                    unstable, result.points.size(), noise_source(result.context.machine)));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "bench/measure/drift.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <tuple>
 
@@ -11,8 +12,11 @@ namespace {
 constexpr size_t kSamplesAMoment = 16;
 // The share of moments that may lie beyond each end of the range.
 constexpr double kRareShare = 0.05;
+// How far normal noise alone puts that end, in median absolute deviations of one sample: 1.48 of
+// them make a standard deviation, a moment's median has 0.31 of that, and the end lies at 1.65.
+constexpr double kNoiseReach = 0.76;
 
-// What bounds a point: a level's bandwidth or latency, or a line that threads pass around.
+// A level's bandwidth or latency bounds a point, or a line that threads pass around.
 auto likeness_of(const Subject& subject) {
   const model::Footprint& footprint = subject.point->footprint;
   return std::tuple(subject.point->leaves_core ? "DRAM" : subject.level, subject.threads() > 1,
@@ -20,8 +24,9 @@ auto likeness_of(const Subject& subject) {
 }
 
 struct Departure {
+  int round;
   int64_t at_ns;
-  double factor;  // a sample over its point's median
+  double logarithm;  // of a sample over its point's median
 };
 
 void add_departures(const Subject& subject, std::vector<Departure>& departures) {
@@ -32,8 +37,17 @@ void add_departures(const Subject& subject, std::vector<Departure>& departures) 
   if (clean.empty()) return;
   const double usual = median(std::move(clean));
   for (const Sample& sample : subject.samples) {
-    if (!sample.disturbed) departures.push_back({sample.at_ns, sample.ns / usual});
+    if (!sample.disturbed)
+      departures.push_back({sample.round, sample.at_ns, std::log(sample.ns / usual)});
   }
+}
+
+// Extra rounds visit the noisiest points, which must not speak for the others.
+void keep_broad_rounds(std::vector<Departure>& departures, size_t points) {
+  std::map<int, size_t> visited;
+  for (const Departure& departure : departures) ++visited[departure.round];
+  std::erase_if(departures,
+                [&](const Departure& departure) { return 3 * visited[departure.round] < points; });
 }
 
 Estimate range_of(std::vector<Departure> departures) {
@@ -41,15 +55,23 @@ Estimate range_of(std::vector<Departure> departures) {
   if (count < 2) return {1, 1, 1};
   std::sort(departures.begin(), departures.end(),
             [](const Departure& a, const Departure& b) { return a.at_ns < b.at_ns; });
-  std::vector<std::vector<double>> factors(count);
+  std::vector<std::vector<double>> samples(count);
   for (size_t i = 0; i < departures.size(); ++i) {
-    factors[i * count / departures.size()].push_back(departures[i].factor);
+    samples[i * count / departures.size()].push_back(departures[i].logarithm);
   }
-  std::vector<double> moments(count);
-  std::transform(factors.begin(), factors.end(), moments.begin(), median);
+  std::vector<double> moments;
+  std::vector<double> scatter;
+  for (const std::vector<double>& moment : samples) {
+    moments.push_back(median(moment));
+    for (const double sample : moment) scatter.push_back(std::abs(sample - moments.back()));
+  }
   std::sort(moments.begin(), moments.end());
   const auto rare = static_cast<size_t>(kRareShare * static_cast<double>(count));
-  return {1, std::min(moments[rare], 1.0), std::max(moments[count - 1 - rare], 1.0)};
+  const double noise = kNoiseReach * median(std::move(scatter));
+  const auto beyond_noise = [&](double reach) {
+    return reach > noise ? std::exp(std::sqrt(reach * reach - noise * noise)) : 1;
+  };
+  return {1, 1 / beyond_noise(-moments[rare]), beyond_noise(moments[count - 1 - rare])};
 }
 
 }  // namespace
@@ -63,6 +85,7 @@ std::vector<Estimate> drifts_of(const std::vector<Subject>& subjects) {
   for (const auto& [likeness, members] : alike) {
     std::vector<Departure> departures;
     for (const size_t member : members) add_departures(subjects[member], departures);
+    keep_broad_rounds(departures, members.size());
     const Estimate range = range_of(std::move(departures));
     for (const size_t member : members) drifts[member] = range;
   }

@@ -27,6 +27,12 @@ size_t clean_rounds_in_common(const Subject& baseline, const Subject& candidate)
   return common;
 }
 
+// Beyond L2, drift will widen the interval, so it needs room.
+bool settled(const PointResult& point) {
+  const double room = point.unit == Unit::Cycles ? 1 : 0.8;
+  return point.stable && point.cost().relative_half_width() <= room * stable_half_width(point.unit);
+}
+
 // Looking after every batch gives noise many chances to put a whole interval beyond the limit. It
 // seldom does so by much.
 bool barely_differs(const Versus& versus) {
@@ -42,7 +48,7 @@ std::vector<Need> needs_of(const std::vector<Subject>& subjects,
     const Subject& subject = subjects[i];
     const bool lacks_ratio = subject.baseline && clean_rounds_in_common(subjects[*subject.baseline],
                                                                         subject) < kFewestSamples;
-    if (lacks_ratio || !subject.has_cost(subjects) || !summarise_cost(subjects, i).stable) {
+    if (lacks_ratio || !subject.has_cost(subjects) || !settled(summarise_cost(subjects, i))) {
       needs.push_back({subject.spent_ns, {subject.baseline.value_or(i), i}});
     }
   }

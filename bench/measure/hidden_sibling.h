@@ -1,5 +1,6 @@
-// In a virtual machine, the other hardware thread of this core may be another guest's, and so appear
-// in no account. A block of no-ops runs at the core's full width only while that thread rests.
+// In a virtual machine, the other hardware thread of this core may be another guest's, and so
+// appear in no account. A block of no-ops runs at the core's full width only while that thread
+// rests.
 
 #pragma once
 

@@ -25,6 +25,9 @@ class Workload {
   // sampler then runs the kernel briefly itself, which warms the code and the predictors.
   virtual void warm() {}
 
+  // Makes sure, untimed, that the next `iterations` meet the state that `warm` left.
+  virtual void prepare(uint64_t /*iterations*/) {}
+
   // Goes on from where the last call stopped. Its time must be linear in `iterations`.
   virtual void run(uint64_t iterations) = 0;
 

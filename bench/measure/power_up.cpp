@@ -16,15 +16,9 @@ constexpr int64_t kTrafficPatienceNs = 5'000'000;
 constexpr int64_t kTrafficStaysValidNs = 100'000;
 constexpr uint64_t kHeavyLead = 8;
 
-// Zen 3 needs up to 1 ms of passes to reach its L3's pace if that was in use just before, and 3 ms
-// if not, however small the working set.
-constexpr int64_t kCacheWarmUpNs = 1'000'000;
+// If its L3 was not in use just before, Zen 3 needs 3 ms of passes to reach its pace.
 constexpr int64_t kCacheWakeUpNs = 3'000'000;
 constexpr int64_t kCacheStaysAwakeNs = 5'000'000;
-
-bool in_outer_cache(const Subject& subject) {
-  return subject.level.starts_with('L') && subject.level != "L1" && subject.level != "L2";
-}
 
 }  // namespace
 
@@ -65,16 +59,16 @@ void PowerUp::load_store_units(Workload& workload) {
       end + std::clamp(2 * (end - start), kTrafficStaysValidNs, 2 * kTrafficPatienceNs);
 }
 
-void PowerUp::core(const Subject& subject, Workload& workload) {
+void PowerUp::core(const Subject& subject, Workload& workload, bool crowded) {
   // A point in memory warms up for long enough to get the pace that it needs.
-  if (subject.level != "DRAM" && !subject.uses_sibling) load_store_units(workload);
+  if (!subject.in_memory() && !subject.uses_sibling && !crowded) load_store_units(workload);
   const int64_t start = clock_.now_ns();
   if (!subject.point->wide_vectors || start - wide_vectors_used_at_ < kVectorsStayAwakeNs) return;
   while (clock_.now_ns() - start < kVectorWakeUpNs) workload.run(4);
 }
 
 void PowerUp::outer_cache(const Subject& subject, Workload& workload, int64_t warming_since) {
-  if (!in_outer_cache(subject)) return;
+  if (!subject.in_outer_cache) return;
   const bool awake = warming_since - outer_cache_used_at_ < kCacheStaysAwakeNs;
   const int64_t end = warming_since + (awake ? kCacheWarmUpNs : kCacheWakeUpNs);
   while (clock_.now_ns() < end) workload.run(subject.iterations);
@@ -83,7 +77,7 @@ void PowerUp::outer_cache(const Subject& subject, Workload& workload, int64_t wa
 void PowerUp::note_use(const Subject& subject) {
   const int64_t now = clock_.now_ns();
   if (subject.point->wide_vectors) wide_vectors_used_at_ = now;
-  if (in_outer_cache(subject)) outer_cache_used_at_ = now;
+  if (subject.in_outer_cache) outer_cache_used_at_ = now;
 }
 
 }  // namespace splitline

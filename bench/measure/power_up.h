@@ -8,6 +8,9 @@
 
 namespace splitline {
 
+// However small the working set, Zen 3 needs up to this long to read it at its L3's pace.
+inline constexpr int64_t kCacheWarmUpNs = 500'000;
+
 // A CPU turns down the parts that it has not needed lately, and takes far longer than a sample to
 // turn them up again. So a point's cost would depend on the points before it, unless each part that
 // it needs is brought up first.
@@ -16,8 +19,9 @@ class PowerUp {
   // `probe_ns` is how long a probe must last for the timer.
   PowerUp(Clock& clock, double probe_ns);
 
-  // The load and store units of the workload's cores, and their wide vector lanes.
-  void core(const Subject& subject, Workload& workload);
+  // The load and store units of the workload's cores, and their wide vector lanes. A `crowded`
+  // core, whose sibling is busy, cannot reach its full pace, so that is not waited for.
+  void core(const Subject& subject, Workload& workload, bool crowded);
 
   // The cache beyond L2, if it serves the subject, whose `iterations` must be known.
   void outer_cache(const Subject& subject, Workload& workload, int64_t warming_since);

@@ -11,9 +11,17 @@ namespace {
 
 constexpr int64_t kLoadWindowNs = 200'000'000;
 
-using Group = std::vector<size_t>;
+constexpr double kStretchNs = 0.3e9;
+
+// In the order of their visits, which keeps a cache's points furthest from memory's traffic.
+enum class Kind { Memory, Core, OuterCache };
 
 // Points that are compared with each other, directly or through a common baseline.
+struct Group {
+  std::vector<size_t> members;
+  Kind kind = Kind::Core;  // of the member that reaches furthest
+  int stretch = 0;         // of this round
+};
 std::vector<Group> groups_of(const std::vector<Subject>& subjects,
                              const std::vector<Pair>& comparisons) {
   std::vector<size_t> parent(subjects.size());
@@ -27,8 +35,13 @@ std::vector<Group> groups_of(const std::vector<Subject>& subjects,
   }
   for (const auto& [baseline, candidate] : comparisons) parent[root(candidate)] = root(baseline);
   std::vector<Group> groups(subjects.size());
-  for (size_t i = 0; i < subjects.size(); ++i) groups[root(i)].push_back(i);
-  std::erase_if(groups, [](const Group& group) { return group.empty(); });
+  for (size_t i = 0; i < subjects.size(); ++i) {
+    Group& group = groups[root(i)];
+    group.members.push_back(i);
+    if (subjects[i].in_memory()) group.kind = Kind::Memory;
+    if (subjects[i].in_outer_cache && group.kind == Kind::Core) group.kind = Kind::OuterCache;
+  }
+  std::erase_if(groups, [](const Group& group) { return group.members.empty(); });
   return groups;
 }
 
@@ -116,21 +129,33 @@ class Sampler {
     stopwatch_.take(subject, *workload, round_);
   }
 
+  // A seeded shuffle, but with like points together for a stretch: each change of kind costs
+  // milliseconds of powering up. Points with threads go first, so that the other cores wake once.
+  void order_groups() {
+    std::shuffle(groups_.begin(), groups_.end(), random_);
+    double work = 0;
+    for (Group& group : groups_) {
+      const bool threaded = subjects_[group.members.front()].threads() > 1;
+      group.stretch = threaded ? -1 : static_cast<int>(work / kStretchNs);
+      for (const size_t index : group.members) work += threaded ? 0 : work_of(subjects_[index]);
+    }
+    std::stable_sort(groups_.begin(), groups_.end(), [](const Group& a, const Group& b) {
+      return std::pair(a.stretch, a.kind) < std::pair(b.stretch, b.kind);
+    });
+  }
+
   // Each group goes in a fresh order and next time in the reverse, so that a pair runs as ABBA.
   bool go_round(const std::vector<bool>& wanted) {
-    std::shuffle(groups_.begin(), groups_.end(), random_);
-    // Points with threads go together, so that the other cores need waking only once.
-    std::stable_partition(groups_.begin(), groups_.end(), [&](const Group& group) {
-      return subjects_[group.front()].threads() > 1;
-    });
+    order_groups();
     for (Group& group : groups_) {
+      std::vector<size_t>& members = group.members;
       if (round_ % 2 == 0) {
-        std::shuffle(group.begin(), group.end(), random_);
+        std::shuffle(members.begin(), members.end(), random_);
       } else {
-        std::reverse(group.begin(), group.end());
+        std::reverse(members.begin(), members.end());
       }
       const uint64_t group_draw = random_();
-      for (const size_t index : group) {
+      for (const size_t index : members) {
         if (!wanted[index]) continue;
         // On the same pages a pair shares the luck of placement. Beyond the caches it would also
         // share what the first left in them.
@@ -198,7 +223,9 @@ class Sampler {
   [[nodiscard]] double work_of(const Subject& subject) const {
     const uint64_t warmed =
         warm_up_bytes(subject.expectation.working_set_bytes, surroundings_.last_cache_bytes);
-    return 5 * stopwatch_.run_ns(subject) + static_cast<double>(warmed) / 20;
+    const double least_warm_ns = subject.in_outer_cache ? kCacheWarmUpNs : 0;
+    return 5 * stopwatch_.run_ns(subject) +
+           std::max(static_cast<double>(warmed) / 20, least_warm_ns);
   }
 
   struct Taken {

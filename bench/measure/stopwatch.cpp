@@ -35,19 +35,21 @@ Stopwatch::Stopwatch(Clock& clock, const TimerQuality& timer, Counters* counters
       patience_(patience),
       power_up_(clock, std::max(timer.shortest_run_ns(), kShortestRunNs) / 2) {
   for (int sizing = 0; sizing < 4; ++sizing) probe_cycle_ns();
-  // An error here would be in every figure and in no interval. A brief probe is nearly all overhead,
-  // so the clock's wander during the long one hardly enters.
+  // An error here would be in every figure and in no interval. A brief probe is nearly all
+  // overhead, so the clock's wander during the long one hardly enters.
   constexpr size_t kTrials = 128;
   const uint64_t brief = std::max<uint64_t>(probe_iterations_ / 16, 1);
   std::vector<double> overheads;
   for (size_t trial = 0; trial < kTrials; ++trial) {
     const double brief_ns = time_probe(brief);
-    const double iteration_ns = (time_probe(brief + probe_iterations_) - brief_ns) / probe_iterations_;
+    const double iteration_ns =
+        (time_probe(brief + probe_iterations_) - brief_ns) / probe_iterations_;
     overheads.push_back(brief_ns - brief * iteration_ns);
   }
   // The mean of the middle half resolves less than one step of the timer.
   std::sort(overheads.begin(), overheads.end());
-  probe_overhead_ns_ = std::accumulate(&overheads[kTrials / 4], &overheads[kTrials * 3 / 4], 0.0) / (kTrials / 2.0);
+  probe_overhead_ns_ =
+      std::accumulate(&overheads[kTrials / 4], &overheads[kTrials * 3 / 4], 0.0) / (kTrials / 2.0);
   // Noise during these trials must not skew every figure after them.
   probe_overhead_ns_ = std::clamp(probe_overhead_ns_, timer_.cost_ns / 2, 2 * timer_.cost_ns + 20);
   probe_cycle_ns();
@@ -90,7 +92,7 @@ double Stopwatch::probe_cycle_ns() {
 }
 
 void Stopwatch::warm_up(Subject& subject, Workload& workload) {
-  power_up_.core(subject, workload);
+  power_up_.core(subject, workload, was_crowded_);
   const int64_t warming_since = clock_.now_ns();
   workload.warm();
   if (subject.iterations == 0) {
@@ -135,6 +137,7 @@ void Stopwatch::probe_width(Workload& workload) {
 }
 
 Stopwatch::Attempt Stopwatch::attempt(const Subject& subject, Workload& workload) {
+  workload.prepare(3 * subject.iterations + 1);
   if (clock_.now_ns() - last_probe_at_ > kProbeStaysValidNs || subject.threads() > 1) {
     if (!counts_cycles()) probe_cycle_ns();
     probe_width(workload);
@@ -144,7 +147,8 @@ Stopwatch::Attempt Stopwatch::attempt(const Subject& subject, Workload& workload
 
   // Beyond L2 each run is noisy and the overhead tiny. Taking the overhead from a run of one
   // iteration then lets both long runs count, where their difference would add up their noise.
-  const bool pooled = subject.unit == Unit::Nanoseconds;
+  const bool pooled = subject.unit == Unit::Nanoseconds && subject.iterations > 1;
+  const auto n = static_cast<double>(subject.iterations);
   Attempt result;
   std::array<CounterReading, 4> readings{};
   bool counted = counters_ != nullptr;
@@ -159,8 +163,7 @@ Stopwatch::Attempt Stopwatch::attempt(const Subject& subject, Workload& workload
   result.twice_ns = time(workload, 2 * subject.iterations);
   read_counters(3);
   probe_width(workload);
-  const auto net = [&, n = static_cast<double>(subject.iterations)](double brief, double once,
-                                                                    double twice) {
+  const auto net = [&](double brief, double once, double twice) {
     return pooled ? (once + twice - 2 * brief) * n / (3 * n - 2) : twice - once;
   };
   result.net_ns = net(brief_ns, result.once_ns, result.twice_ns);
@@ -175,7 +178,9 @@ Stopwatch::Attempt Stopwatch::attempt(const Subject& subject, Workload& workload
   }
 
   const double fixed_ns = 2 * timer_.step_ns + timer_.cost_ns;
-  const double excess = std::abs(result.twice_ns - 2 * result.once_ns + probe_overhead_ns_);
+  const double overhead_ns =
+      pooled ? brief_ns - (result.once_ns - brief_ns) / (n - 1) : probe_overhead_ns_;
+  const double excess = std::abs(result.twice_ns - 2 * result.once_ns + overhead_ns);
   result.doubt = excess / (linearity_tolerance(subject) * result.once_ns + fixed_ns);
   bool clock_is_sure = result.doubt <= 1;
   if (counts_cycles() && counted) {
@@ -196,7 +201,8 @@ Stopwatch::Attempt Stopwatch::attempt(const Subject& subject, Workload& workload
   if (no_ops_ && !subject.uses_sibling) {
     if (clock_is_sure && subject.threads() == 1) no_ops_->record(last_no_op_ns_ / last_cycle_ns_);
     result.no_op_cycles = std::max(no_op_before, last_no_op_ns_) / last_cycle_ns_;
-    if (no_ops_->slow(result.no_op_cycles)) result.doubt += 100;
+    was_crowded_ = no_ops_->slow(result.no_op_cycles);
+    if (was_crowded_) result.doubt += 100;
   }
   return result;
 }

@@ -10,7 +10,7 @@
 
 namespace splitline {
 
-// Takes one sample: warms up, times N and 2N iterations, and subtracts.
+// Takes one sample: warms up, times N and 2N iterations, and cancels the overhead.
 class Stopwatch {
  public:
   // `counters` may be null. `patience` multiplies the length of every timed run.
@@ -68,6 +68,7 @@ class Stopwatch {
   double probe_overhead_ns_ = 0;
   PowerUp power_up_;
   std::optional<BestPace> no_ops_;  // while watching for a sibling
+  bool was_crowded_ = false;
   double last_no_op_ns_ = 0;
   double last_cycle_ns_ = 0;
   int64_t last_probe_at_ = 0;

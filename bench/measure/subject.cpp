@@ -57,6 +57,10 @@ void remodel(std::vector<Subject>& subjects, const Machine& machine) {
                                         : subject.level == "L1" || subject.level == "L2";
     const bool core_bound = in_core && threads == 1 && !point.leaves_core;
     subject.unit = core_bound ? Unit::Cycles : Unit::Nanoseconds;
+    const bool may_be_cached =
+        level < caches.size() ||
+        (machine.may_hide_cache() && bytes * threads <= machine.last_cache_bytes());
+    subject.in_outer_cache = !in_core && !point.leaves_core && may_be_cached;
     subject.shares_memory =
         !core_bound || (level < caches.size() && machine.cores_on(caches[level]) > 1);
   }

@@ -28,8 +28,9 @@ struct Subject {
   model::Expectation expectation;
   std::string level;
   Unit unit = Unit::Cycles;
-  bool uses_sibling = false;   // one of its threads is meant to share the measuring core
-  bool shares_memory = false;  // other cores use the cache or memory that serves it
+  bool uses_sibling = false;    // one of its threads is meant to share the measuring core
+  bool shares_memory = false;   // other cores use the cache or memory that serves it
+  bool in_outer_cache = false;  // a cache beyond L2 serves it, or may where none is reported
   std::optional<size_t> baseline;
   std::optional<size_t> correction;
   bool headline = false;  // the candidate of a leading finding
@@ -40,6 +41,8 @@ struct Subject {
   double spent_ns = 0;
 
   [[nodiscard]] uint64_t threads() const { return point->other_cpus.size() + 1; }
+
+  [[nodiscard]] bool in_memory() const { return level == "DRAM" && !in_outer_cache; }
 
   // False for a point that an interrupted run did not reach, or whose correction it did not.
   [[nodiscard]] bool has_cost(const std::vector<Subject>& all) const {

@@ -30,9 +30,13 @@ bool is_stable(const PointResult& result) {
   return !result.disturbed && result.cost().relative_half_width() <= stable_half_width(result.unit);
 }
 
+std::string drifting_part(const Subject& subject) {
+  if (subject.threads() > 1) return "threads";
+  if (subject.point->leaves_core) return "DRAM";
+  return subject.level.empty() ? "memory" : subject.level;
+}
+
 void add_drift(const Estimate& drift, PointResult& result) {
-  result.drift = drift.high / drift.low;
-  if (result.drift == 1) return;
   for (auto& [name, metric] : result.metrics) metric.estimate = widened(metric.estimate, drift);
   result.stable = is_stable(result);
 }
@@ -108,6 +112,7 @@ PointResult summarise_cost(const std::vector<Subject>& subjects, size_t index) {
 void summarise(const std::vector<Subject>& subjects, Result& result) {
   result.points.clear();
   result.references.clear();
+  result.drifts.clear();
   result.points.reserve(subjects.size());
   const std::vector<Estimate> drifts = drifts_of(subjects);
   std::vector<std::optional<size_t>> position(subjects.size());
@@ -116,7 +121,11 @@ void summarise(const std::vector<Subject>& subjects, Result& result) {
     if (!subject.has_cost(subjects)) continue;
     const Point& point = *subject.point;
     PointResult summary = summarise_cost(subjects, i);
-    add_drift(drifts[i], summary);
+    if (const double span = drifts[i].high / drifts[i].low; span > 1) {
+      add_drift(drifts[i], summary);
+      double& widest = result.drifts[drifting_part(subject)];
+      widest = std::max(widest, span);
+    }
     summary.name = point.name;
     summary.experiment = point.experiment;
     summary.axes = point.axes;

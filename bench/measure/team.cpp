@@ -99,7 +99,7 @@ class Worker {
       const uint64_t order = order_.load(std::memory_order_acquire);
       if (order == 0) continue;
       if (order == kRead) {
- read_ = (*reading_)();
+        read_ = (*reading_)();
       } else if (order == kWarm) {
         member_->warm();
       } else {
@@ -155,7 +155,7 @@ class Team final : public Workload {
     for (const Worker* worker : workers_) worker->finish();
   }
 
- double worst_core(const std::function<double()>& reading) override {
+  double worst_core(const std::function<double()>& reading) override {
     for (Worker* worker : workers_) worker->start_reading(reading);
     double worst = reading();
     for (const Worker* worker : workers_) worst = std::max(worst, worker->finish_reading());

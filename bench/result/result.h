@@ -51,7 +51,7 @@ struct PointResult {
   uint64_t operations = 0;      // timed, in all
   bool stable = false;
   bool disturbed = false;
-  double drift = 1;  // the slowest moment over the fastest, of all the points like it; not saved
+
   std::map<std::string, Metric, std::less<>> metrics;
   std::vector<RoundCost> rounds;  // ascending
   std::optional<Versus> versus;
@@ -158,6 +158,8 @@ struct Result {
   Context context;
   std::vector<PointResult> points;
   std::vector<PointResult> references;  // hidden points, which explain others and are not saved
+  // By level, and for "threads": the slowest moment of the run over the fastest. It is not saved.
+  std::map<std::string, double> drifts;
   std::vector<Finding> findings;
   std::vector<Claim> claims;
 

@@ -25,6 +25,7 @@ class Stretched final : public Workload {
   Stretched(std::unique_ptr<Workload> inner, uint64_t steps)
       : inner_(std::move(inner)), steps_(steps) {}
   void warm() override { inner_->warm(); }
+  void prepare(uint64_t iterations) override { inner_->prepare(iterations * steps_); }
   void run(uint64_t iterations) override { inner_->run(iterations * steps_); }
 
  private:

@@ -116,7 +116,8 @@ def latency(product: Product, memory_latency: Path, multichase: Path | None) -> 
     rows = [[f"Wall time, {len(their_ns)} sizes", *seconds]]
     for label, kib in FOUR_SIZES.items():
         columns: list[list[float]] = [[], [], [], []]
-        for _ in range(3):
+        # Small sizes are quick, and a peer's figure for them depends on the pages that it gets.
+        for _ in range(9 if kib <= 256 else 3):
             for column, engine in enumerate(ENGINES):
                 (point,) = product.measure(*flags, f"--axis=size={kib}K", *engine).points.values()
                 columns[column].append(point["real_time"])

@@ -233,5 +233,23 @@ TEST(PointerChain, IsOneCycleThroughEveryNodeWithNoStride) {
   }
 }
 
+TEST(PointerChain, APartialOneMovesToNewNodesBeforeASecondLap) {
+  const Machine machine = made_up::machine();
+  const Request request;
+  Plan plan;
+  Point point;
+  make_pointer_chase(point, Planner(machine, request, "test", plan), {0, 64, 1 << 20});
+  std::vector<uint64_t> memory(point.memory_bytes / 8);
+  const auto workload = point.open({reinterpret_cast<std::byte*>(memory.data()), 1});
+  const auto linked = [&] { return memory.size() - std::count(memory.begin(), memory.end(), 0); };
+  const uint64_t lap = linked();
+  ASSERT_LT(lap, 1 << 20);
+  workload->run(lap / point.operations_per_iteration - 10);
+  workload->prepare(10);
+  EXPECT_EQ(linked(), lap);
+  workload->prepare(11);
+  EXPECT_EQ(linked(), 2 * lap);
+}
+
 }  // namespace
 }  // namespace splitline

@@ -151,11 +151,7 @@ TEST(Warnings, AQuietCompleteRunHasNoneAndADisturbedOneSaysSo) {
 TEST(Warnings, NameThePartsThatDriftedMuch) {
   Result result;
   result.context.machine.caches = {{1, 32 << 10}};
-  for (const auto& [level, drift] : {std::pair{"L3", 1.35}, {"L3", 1.25}, {"DRAM", 1.1}}) {
-    PointResult& point = result.points.emplace_back(scripted::point("a", {}, 1));
-    point.level = level;
-    point.drift = drift;
-  }
+  result.drifts = {{"L3", 1.35}, {"DRAM", 1.1}};
   EXPECT_THAT(warnings_about(result), testing::ElementsAre(HasSubstr("(L3 by 35%)")));
 }
 

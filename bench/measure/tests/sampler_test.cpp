@@ -31,7 +31,7 @@ struct ScriptedClock : Clock {
   void spend(double cycles) {
     time_ns += (cycles + 30) / ghz(time_ns);
     for (; interrupt_every_ns > 0 && time_ns > next_interrupt_ns;) {
-      time_ns += 3000;
+      time_ns += interrupt_ns;
       next_interrupt_ns += interrupt_every_ns;
     }
   }
@@ -51,6 +51,7 @@ struct ScriptedClock : Clock {
   double last_traffic_ns = 0;
   double step_ns = 1;
   double read_ns = 20;
+  double interrupt_ns = 3000;
   double interrupt_every_ns = 0;
   double next_interrupt_ns = 0;
   bool preempted = false;
@@ -242,15 +243,24 @@ TEST_F(Sampling, APointAfterSlowOnesWaitsForTheThrottleToLift) {
 
 TEST_F(Sampling, AnOuterCacheIsGivenTimeToReachItsPace) {
   add_custom(2 << 20, [this](uint64_t iterations, double visit_ns) {
-    clock_.spend(iterations * (visit_ns < 0.9e6 ? 20 : 10));
+    clock_.spend(iterations * (visit_ns < 0.45e6 ? 20 : 10));
   });
   EXPECT_NEAR(cycles(run().points[0]), 10, 0.05);
+  // Where the system hides that cache too.
+  for (const size_t reported : {2, 0}) {
+    machine_.caches.resize(reported);
+    EXPECT_NEAR(cycles(run().points[0]), 10, 0.05) << reported;
+  }
 }
 
 TEST_F(Sampling, BeyondL2TheOverheadOfACallIsCancelledToo) {
   add_custom(4 << 20,
-             [this](uint64_t iterations, double) { clock_.spend(3000 + iterations * 10); });
-  EXPECT_NEAR(cycles(run().points[0]), 10, 0.01);
+             [this](uint64_t iterations, double) { clock_.spend(60'000 + iterations * 10); });
+  // An interrupt in the longer run must not pass for the cleaner attempt.
+  clock_.interrupt_every_ns = 700'000;
+  clock_.interrupt_ns = 15'000;
+  const Result result = run();
+  for (const RoundCost& round : result.points[0].rounds) EXPECT_NEAR(round.cycles, 10, 0.01);
 }
 
 TEST_F(Sampling, WhatMovesLikePointsTogetherIsInEveryOnesInterval) {
@@ -274,11 +284,37 @@ TEST_F(Sampling, WhatMovesLikePointsTogetherIsInEveryOnesInterval) {
 }
 
 TEST_F(Sampling, NoiseAloneIsNotTakenForDrift) {
-  for (int i = 0; i < 40; ++i) add(100, 0.03, 4 << 20);
-  for (const PointResult& point : run().points) {
-    EXPECT_LT(point.drift, 1.04);
-    EXPECT_TRUE(point.stable);
+  for (int i = 0; i < 200; ++i) add(100, 0.2, 4 << 20);
+  EXPECT_LT(run().drifts["L3"], 1.12);
+}
+
+TEST_F(Sampling, AFewNoisyPointsDoNotWidenTheOthers) {
+  for (int i = 0; i < 42; ++i) add(100, i < 40 ? 0.01 : 0.4, 4 << 20);
+  for (schedule_.seed = 1; schedule_.seed <= 5; ++schedule_.seed) {
+    const Result result = run();
+    for (size_t i = 0; i < 40; ++i) EXPECT_LT(result.points[i].cost().relative_half_width(), 0.03);
   }
+}
+
+TEST_F(Sampling, EveryAttemptIsPrepared) {
+  // Past what was prepared, it would run from the cache.
+  struct Exhaustible : Workload {
+    void prepare(uint64_t iterations) override { fresh = iterations; }
+    void run(uint64_t iterations) override {
+      const uint64_t slow = std::min(iterations, fresh);
+      fresh -= slow;
+      clock->spend(300.0 * slow + 45.0 * (iterations - slow));
+    }
+    ScriptedClock* clock = nullptr;
+    uint64_t fresh = 65'536;
+  };
+  points_[add(0, 0, 1 << 30)].open = [this](const Visit&) {
+    auto workload = std::make_unique<Exhaustible>();
+    workload->clock = &clock_;
+    return workload;
+  };
+  clock_.sibling_busy = [](double ns) { return ns > 10e6 && ns < 20e6; };
+  EXPECT_NEAR(cycles(run().points[0]), 300, 1);
 }
 
 TEST_F(Sampling, OnlyWidePointsGetMoreRounds) {
