@@ -10,8 +10,8 @@ inline constexpr double kUnknownPace = 1e9;
 // What a probe takes when nothing holds it back, learnt from the run's best readings.
 class BestPace {
  public:
-  // A reading is slow when it exceeds the best by the factor `margin`. `known_best` caps the best,
-  // so that a probe is slow even if it never once runs freely.
+  // A reading is slow beyond the usual spread of the best ones, and at the latest beyond the factor
+  // `margin`. `known_best` caps the best, so that a probe is slow even if it never runs freely.
   explicit BestPace(double margin, double known_best = kUnknownPace)
       : margin_(margin), known_best_(known_best) {}
 

@@ -9,7 +9,8 @@
 
 namespace splitline {
 
-// A busy sibling takes a quarter to a half of the width; the probe itself varies by a few percent.
+// A busy sibling takes a quarter to a half of the width; the probe itself may vary by a few
+// percent.
 inline constexpr double kSiblingMargin = 1.12;
 
 // An ARM64 guest's cores are nearly always whole ones.

@@ -35,24 +35,31 @@ Stopwatch::Stopwatch(Clock& clock, const TimerQuality& timer, Counters* counters
       patience_(patience),
       power_up_(clock, std::max(timer.shortest_run_ns(), kShortestRunNs) / 2) {
   for (int sizing = 0; sizing < 4; ++sizing) probe_cycle_ns();
-  // An error here would be in every figure and in no interval. A brief probe is nearly all
-  // overhead, so the clock's wander during the long one hardly enters.
-  constexpr size_t kTrials = 128;
+  measure_overhead();
+}
+
+// A brief probe is nearly all overhead, so the clock's wander during the long one hardly enters.
+void Stopwatch::measure_overhead() {
+  constexpr size_t kTrials = 64;
+  constexpr int64_t kRestBetweenOverheads = 100;  // times what this takes
+  const int64_t start = clock_.now_ns();
   const uint64_t brief = std::max<uint64_t>(probe_iterations_ / 16, 1);
-  std::vector<double> overheads;
-  for (size_t trial = 0; trial < kTrials; ++trial) {
+  std::array<double, kTrials> overheads{};
+  for (double& overhead : overheads) {
     const double brief_ns = time_probe(brief);
     const double iteration_ns =
         (time_probe(brief + probe_iterations_) - brief_ns) / probe_iterations_;
-    overheads.push_back(brief_ns - brief * iteration_ns);
+    overhead = brief_ns - brief * iteration_ns;
   }
   // The mean of the middle half resolves less than one step of the timer.
   std::sort(overheads.begin(), overheads.end());
-  probe_overhead_ns_ =
+  const double middle_ns =
       std::accumulate(&overheads[kTrials / 4], &overheads[kTrials * 3 / 4], 0.0) / (kTrials / 2.0);
-  // Noise during these trials must not skew every figure after them.
-  probe_overhead_ns_ = std::clamp(probe_overhead_ns_, timer_.cost_ns / 2, 2 * timer_.cost_ns + 20);
+  // Noise during these trials must not skew the figures after them.
+  probe_overhead_ns_ = std::clamp(middle_ns, timer_.cost_ns / 2, 2 * timer_.cost_ns + 20);
   probe_cycle_ns();
+  // An error that lasted the whole run would be in every figure and in no interval.
+  overhead_valid_until_ = last_probe_at_ + kRestBetweenOverheads * (last_probe_at_ - start);
 }
 
 int Stopwatch::counter_groups() const {
@@ -121,7 +128,7 @@ bool Stopwatch::crowded(const Sample& sample) const {
   return no_ops_ && no_ops_->slow(sample.no_op_cycles);
 }
 
-// It only has to tell 12% from none, so it is a third as long as the clock probe.
+// It only has to tell a few percent from none, so it is a third as long as the clock probe.
 double Stopwatch::time_no_op() {
   const uint64_t iterations = 2 * probe_iterations_;
   clock_.run_width_probe(2);
@@ -200,7 +207,9 @@ Stopwatch::Attempt Stopwatch::attempt(const Subject& subject, Workload& workload
   // This also catches two of our own threads that the host has put on one core.
   if (no_ops_ && !subject.uses_sibling) {
     if (clock_is_sure && subject.threads() == 1) no_ops_->record(last_no_op_ns_ / last_cycle_ns_);
-    result.no_op_cycles = std::max(no_op_before, last_no_op_ns_) / last_cycle_ns_;
+    // An interrupted clock probe would make the no-ops look quick.
+    const double cycle_ns = result.cycle_ns > 0 ? result.cycle_ns : last_cycle_ns_;
+    result.no_op_cycles = std::max(no_op_before, last_no_op_ns_) / cycle_ns;
     was_crowded_ = no_ops_->slow(result.no_op_cycles);
     if (was_crowded_) result.doubt += 100;
   }
@@ -241,6 +250,7 @@ std::optional<Sample> Stopwatch::take(Subject& subject, Workload& workload, int 
                                       bool every_group) {
   const int groups = counter_groups();
   if (counters_ != nullptr) select(round % groups);
+  if (!was_crowded_ && clock_.now_ns() > overhead_valid_until_) measure_overhead();
   warm_up(subject, workload);
 
   std::optional<Sample> sample;

@@ -50,6 +50,7 @@ class Stopwatch {
 
   double time(Workload& workload, uint64_t iterations);
   double time_probe(uint64_t iterations);
+  void measure_overhead();
   double time_no_op();
   void probe_width(Workload& workload);
 
@@ -66,6 +67,7 @@ class Stopwatch {
   std::optional<size_t> cycles_index_;  // in the selected group
   uint64_t probe_iterations_ = 16;
   double probe_overhead_ns_ = 0;
+  int64_t overhead_valid_until_ = 0;
   PowerUp power_up_;
   std::optional<BestPace> no_ops_;  // while watching for a sibling
   bool was_crowded_ = false;

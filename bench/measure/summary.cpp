@@ -26,6 +26,21 @@ void subtract(const Subject& correction, double share, std::vector<RoundCost>& r
   }
 }
 
+// Too few for an interval, they still give a better figure than the rest.
+void prefer_clean_rounds(const Subject& subject, PointResult& result) {
+  std::vector<RoundCost> clean;
+  for (size_t i = 0; i < subject.samples.size(); ++i) {
+    if (!subject.samples[i].disturbed) clean.push_back(result.rounds[i]);
+  }
+  for (const auto& [name, cost] :
+       {std::pair{"ns", &RoundCost::ns}, {"cycles", &RoundCost::cycles}}) {
+    Estimate& figure = result.metrics.at(name).estimate;
+    figure.value = estimate_of(clean, cost).value;
+    figure.low = std::min(figure.low, figure.value);
+    figure.high = std::max(figure.high, figure.value);
+  }
+}
+
 bool is_stable(const PointResult& result) {
   return !result.disturbed && result.cost().relative_half_width() <= stable_half_width(result.unit);
 }
@@ -105,6 +120,7 @@ PointResult summarise_cost(const std::vector<Subject>& subjects, size_t index) {
                           corrected ? Source::Estimated : Source::Timed};
   result.metrics["cycles"] = {estimate_of(result.rounds, &RoundCost::cycles),
                               cycles_counted && !corrected ? Source::Counted : Source::Estimated};
+  if (result.disturbed && clean > 1) prefer_clean_rounds(subject, result);
   result.stable = is_stable(result);
   return result;
 }

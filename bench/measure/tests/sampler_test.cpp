@@ -21,7 +21,7 @@ struct ScriptedClock : Clock {
   }
   void run_probe(uint64_t iterations) override { spend(iterations * kProbeCycles); }
   void run_width_probe(uint64_t iterations) override {
-    spend(iterations * kProbeCycles * (sibling_busy(time_ns) ? 0.5 : 0.25));
+    spend(iterations * kProbeCycles * (sibling_busy(time_ns) ? crowded_no_op : 0.25));
   }
   void run_traffic_probe(uint64_t iterations) override {
     spend_on_traffic(iterations * kProbeCycles);
@@ -46,6 +46,7 @@ struct ScriptedClock : Clock {
   }
 
   double time_ns = 0;
+  double crowded_no_op = 0.5;
   bool throttles = false;
   double throttled_for_ns = 0;
   double last_traffic_ns = 0;
@@ -191,6 +192,33 @@ TEST_F(Sampling, AHiddenSiblingThatIsMostlyBusyGivesNoWrongFigure) {
     stable += point.stable ? 1 : 0;
   }
   EXPECT_GE(stable, 90);
+}
+
+TEST_F(Sampling, ASiblingThatBarelySlowsTheProbeIsNoticedWhereTheProbeIsSteady) {
+  clock_.crowded_no_op = 0.25 * 1.06;
+  clock_.sibling_busy = [](double ns) { return ns > 20e6 && ns < 21e6; };
+  for (int i = 0; i < 300; ++i) add(1);
+  for (const PointResult& point : run().points) {
+    for (const RoundCost& round : point.rounds) EXPECT_NEAR(round.cycles, 1, 0.02);
+  }
+}
+
+TEST_F(Sampling, AnInterruptedClockProbeDoesNotHideASibling) {
+  slowest_no_op_ = 0.25;
+  clock_.sibling_busy = [](double) { return true; };
+  clock_.interrupt_every_ns = 110'000;
+  clock_.interrupt_ns = 6000;
+  for (int i = 0; i < 20; ++i) add(100, 0, 4 << 20);
+  for (const PointResult& point : run().points) EXPECT_TRUE(point.disturbed);
+}
+
+TEST_F(Sampling, ADisturbedPointsFigureComesFromItsFewCleanSamples) {
+  clock_.sibling_busy = [this](double) { return visits_.size() > 2; };
+  add(1);
+  const PointResult point = run().points[0];
+  EXPECT_TRUE(point.disturbed);
+  EXPECT_NEAR(cycles(point), 1, 0.01);
+  EXPECT_NEAR(point.cost().high, 1.6, 0.02);
 }
 
 TEST_F(Sampling, ATinyRunOutlastsASiblingThatIsBusyAsItStarts) {
@@ -451,6 +479,14 @@ TEST_F(Sampling, StoppingKeepsWhatWasMeasuredWithoutAnInterval) {
   ASSERT_EQ(result.points.size(), 4);
   EXPECT_FALSE(result.points[0].cost().bounded);
   EXPECT_FALSE(result.points[0].stable);
+}
+
+TEST(BestPace, AllowsAProbeItsOwnSpreadButNoMoreThanTheMargin) {
+  BestPace two_speeds(1.12);
+  for (int i = 0; i < 640; ++i) two_speeds.record(i % 8 == 0 ? 1 : i % 2 == 0 ? 1.07 : 1.3);
+  EXPECT_FALSE(two_speeds.slow(1.07));
+  EXPECT_TRUE(two_speeds.slow(1.1));
+  EXPECT_TRUE(two_speeds.slow(1.3));
 }
 
 TEST(ChainCheck, TellsEmulatorsFromCores) {
