@@ -98,7 +98,24 @@ double Stopwatch::probe_cycle_ns() {
   return last_cycle_ns_;
 }
 
+// A busy host wakes a resting CPU beside another guest's, and moves it away once it has run for 0.1
+// to 0.2 s. It may never, so the waits get a small share of the run.
+void Stopwatch::wait_for_whole_cores(Workload& team) {
+  constexpr int64_t kPatienceNs = 200'000'000;
+  constexpr int kReadingsAlone = 16;
+  const int64_t start = clock_.now_ns();
+  const int64_t allowed_ns = kPatienceNs + (start - created_at_) / 12 - waited_for_cores_ns_;
+  const int64_t deadline = start + std::min(allowed_ns, kPatienceNs);
+  for (int alone = 0; alone < kReadingsAlone && clock_.now_ns() < deadline;) {
+    probe_width(team);
+    was_crowded_ = no_ops_->slow(last_no_op_ns_ / probe_cycle_ns());
+    alone = was_crowded_ ? 0 : alone + 1;
+  }
+  waited_for_cores_ns_ += clock_.now_ns() - start;
+}
+
 void Stopwatch::warm_up(Subject& subject, Workload& workload) {
+  if (no_ops_ && subject.threads() > 1 && !subject.uses_sibling) wait_for_whole_cores(workload);
   power_up_.core(subject, workload, was_crowded_);
   const int64_t warming_since = clock_.now_ns();
   workload.warm();

@@ -51,6 +51,7 @@ class Stopwatch {
   double time(Workload& workload, uint64_t iterations);
   double time_probe(uint64_t iterations);
   void measure_overhead();
+  void wait_for_whole_cores(Workload& team);
   double time_no_op();
   void probe_width(Workload& workload);
 
@@ -71,6 +72,8 @@ class Stopwatch {
   PowerUp power_up_;
   std::optional<BestPace> no_ops_;  // while watching for a sibling
   bool was_crowded_ = false;
+  int64_t created_at_ = clock_.now_ns();
+  int64_t waited_for_cores_ns_ = 0;
   double last_no_op_ns_ = 0;
   double last_cycle_ns_ = 0;
   int64_t last_probe_at_ = 0;

@@ -238,23 +238,32 @@ TEST_F(Sampling, ASiblingThatNeverRestsIsNoticedOnACoreOfKnownWidth) {
   EXPECT_TRUE(run().points[0].disturbed);
 }
 
-TEST_F(Sampling, ASiblingOnAnotherCoreOfATeamDisturbsIt) {
+TEST_F(Sampling, ASiblingOnAnotherCoreOfATeamIsWaitedOutOrDisturbsIt) {
   struct CrowdedTeam : Workload {
     void run(uint64_t iterations) override { clock->spend(iterations); }
-    double worst_core(const std::function<double()>& reading) override { return 2 * reading(); }
+    double worst_core(const std::function<double()>& reading) override {
+      return (clock->time_ns < until_ns ? 2 : 1) * reading();
+    }
     ScriptedClock* clock = nullptr;
+    double until_ns = 0;
   };
   add(1);
   Point& team = points_[add(1)];
   team.other_cpus = {2};
-  team.open = [this](const Visit&) {
+  double crowded_until_ns = 150e6;
+  team.open = [&](const Visit&) {
     auto workload = std::make_unique<CrowdedTeam>();
+    workload->until_ns = crowded_until_ns;
     workload->clock = &clock_;
     return workload;
   };
+  EXPECT_TRUE(run().points[1].stable);
+  crowded_until_ns = 1e18;
+  const double start_ns = clock_.time_ns;
   const Result result = run();
   EXPECT_TRUE(result.points[0].stable);
   EXPECT_TRUE(result.points[1].disturbed);
+  EXPECT_LT(clock_.time_ns - start_ns, 0.3e9);
 }
 
 TEST_F(Sampling, APointAfterSlowOnesWaitsForTheThrottleToLift) {
