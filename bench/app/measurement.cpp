@@ -11,6 +11,7 @@
 #include "bench/findings/cache_levels.h"
 #include "bench/measure/arena.h"
 #include "bench/measure/google_engine.h"
+#include "bench/measure/hidden_sibling.h"
 #include "bench/measure/sampler.h"
 #include "bench/measure/summary.h"
 #include "bench/output/progress.h"
@@ -130,7 +131,7 @@ void measure_plan(Plan& plan, Effort effort, const RunOptions& options,
   context.timer_step_ns = timer.step_ns;
   context.timer_cost_ns = timer.cost_ns;
   Stopwatch stopwatch(clock, timer, counters.get(), effort == Effort::Thorough ? 2 : 1);
-  if (may_hide_sibling(machine)) stopwatch.watch_for_sibling(slowest_no_op_alone(machine));
+  if (may_hide_sibling(machine)) stopwatch.probes().watch_for_sibling(slowest_no_op_alone(machine));
   LoadWatch watch(machine);
   const Surroundings surroundings{
       [&](const Point& point, uint64_t draw) { return arena.visit(point, draw); },

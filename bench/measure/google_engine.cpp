@@ -76,9 +76,9 @@ bool sample_with_google(std::vector<Subject>& subjects, const std::vector<std::s
       const auto workload = point->open(visit);
       stopwatch.warm_up(subject, *workload);
       workload->run(iterations / 8 + 1);
-      const double cycle_before = stopwatch.probe_cycle_ns();
+      const double cycle_before = stopwatch.probes().cycle_ns();
       while (state.KeepRunningBatch(iterations * batch)) workload->run(iterations);
-      state.counters["cycle_ns"] = std::min(cycle_before, stopwatch.probe_cycle_ns());
+      state.counters["cycle_ns"] = std::min(cycle_before, stopwatch.probes().cycle_ns());
       state.counters["at_ns"] = static_cast<double>(system_clock().now_ns());
     };
     benchmark::RegisterBenchmark(point->name.c_str(), body)->UseRealTime();

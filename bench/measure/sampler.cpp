@@ -121,8 +121,7 @@ class Sampler {
     return true;
   }
 
-  // Passes time with a visit whose sample is dropped. Idling would not do: after light work, Zen 3
-  // runs loads and stores up to twice as slowly for longer than a sample's warm-up.
+  // Passes time with a visit whose sample is dropped. Idling would let the CPU power down.
   void rehearse() {
     Subject& subject = subjects_[rehearsals_++ % subjects_.size()];
     const auto workload = subject.point->open(surroundings_.place(*subject.point, rehearsals_));
@@ -215,7 +214,8 @@ class Sampler {
   // Late, because early in a run it is not yet known what having the core alone looks like.
   void mark_crowded() {
     for (Subject& subject : subjects_) {
-      for (Sample& sample : subject.samples) sample.disturbed |= stopwatch_.crowded(sample);
+      for (Sample& sample : subject.samples)
+        sample.disturbed |= stopwatch_.probes().crowded(sample.no_op_cycles);
     }
   }
 

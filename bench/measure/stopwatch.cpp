@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace splitline {
 namespace {
 
 constexpr double kShortestRunNs = 2500;
 constexpr int kAttempts = 4;
-constexpr int64_t kProbeStaysValidNs = 15'000;
 
 bool repeats_one_place(const Subject& subject) {
   return subject.unit == Unit::Cycles && subject.point->footprint.count == 1 &&
@@ -21,9 +19,8 @@ double linearity_tolerance(const Subject& subject) {
   return repeats_one_place(subject) ? 0.015 : subject.unit == Unit::Cycles ? 0.04 : 0.15;
 }
 
-uint64_t iterations_for(double wanted_ns, uint64_t iterations, double took_ns) {
-  const double growth = std::min(wanted_ns / std::max(took_ns, 1.0), 64.0);
-  return static_cast<uint64_t>(std::clamp(std::ceil(iterations * growth), 1.0, 0x1p40));
+double shortest_ns(const TimerQuality& timer) {
+  return std::max(timer.shortest_run_ns(), kShortestRunNs);
 }
 
 }  // namespace
@@ -33,34 +30,8 @@ Stopwatch::Stopwatch(Clock& clock, const TimerQuality& timer, Counters* counters
       timer_(timer),
       counters_(counters != nullptr && !counters->groups().empty() ? counters : nullptr),
       patience_(patience),
-      power_up_(clock, std::max(timer.shortest_run_ns(), kShortestRunNs) / 2) {
-  for (int sizing = 0; sizing < 4; ++sizing) probe_cycle_ns();
-  measure_overhead();
-}
-
-// A brief probe is nearly all overhead, so the clock's wander during the long one hardly enters.
-void Stopwatch::measure_overhead() {
-  constexpr size_t kTrials = 64;
-  constexpr int64_t kRestBetweenOverheads = 100;  // times what this takes
-  const int64_t start = clock_.now_ns();
-  const uint64_t brief = std::max<uint64_t>(probe_iterations_ / 16, 1);
-  std::array<double, kTrials> overheads{};
-  for (double& overhead : overheads) {
-    const double brief_ns = time_probe(brief);
-    const double iteration_ns =
-        (time_probe(brief + probe_iterations_) - brief_ns) / probe_iterations_;
-    overhead = brief_ns - brief * iteration_ns;
-  }
-  // The mean of the middle half resolves less than one step of the timer.
-  std::sort(overheads.begin(), overheads.end());
-  const double middle_ns =
-      std::accumulate(&overheads[kTrials / 4], &overheads[kTrials * 3 / 4], 0.0) / (kTrials / 2.0);
-  // Noise during these trials must not skew the figures after them.
-  probe_overhead_ns_ = std::clamp(middle_ns, timer_.cost_ns / 2, 2 * timer_.cost_ns + 20);
-  probe_cycle_ns();
-  // An error that lasted the whole run would be in every figure and in no interval.
-  overhead_valid_until_ = last_probe_at_ + kRestBetweenOverheads * (last_probe_at_ - start);
-}
+      power_up_(clock, shortest_ns(timer) / 2),
+      probes_(clock, timer, patience * shortest_ns(timer)) {}
 
 int Stopwatch::counter_groups() const {
   return counters_ == nullptr ? 1 : static_cast<int>(counters_->groups().size());
@@ -82,41 +53,9 @@ double Stopwatch::time(Workload& workload, uint64_t iterations) {
   return static_cast<double>(clock_.now_ns() - start);
 }
 
-double Stopwatch::time_probe(uint64_t iterations) {
-  const int64_t start = clock_.now_ns();
-  clock_.run_probe(iterations);
-  last_probe_at_ = clock_.now_ns();
-  return static_cast<double>(last_probe_at_ - start);
-}
-
-double Stopwatch::probe_cycle_ns() {
-  const double ns = std::max(time_probe(probe_iterations_) - probe_overhead_ns_, 1.0);
-  last_cycle_ns_ = ns / static_cast<double>(probe_iterations_ * kProbeCycles);
-  // The core may have sped up since the probe was sized.
-  const double wanted_ns = patience_ * std::max(timer_.shortest_run_ns(), kShortestRunNs);
-  if (ns < wanted_ns) probe_iterations_ = iterations_for(1.1 * wanted_ns, probe_iterations_, ns);
-  return last_cycle_ns_;
-}
-
-// A busy host wakes a resting CPU beside another guest's, and moves it away once it has run for 0.1
-// to 0.2 s. It may never, so the waits get a small share of the run.
-void Stopwatch::wait_for_whole_cores(Workload& team) {
-  constexpr int64_t kPatienceNs = 200'000'000;
-  constexpr int kReadingsAlone = 16;
-  const int64_t start = clock_.now_ns();
-  const int64_t allowed_ns = kPatienceNs + (start - created_at_) / 12 - waited_for_cores_ns_;
-  const int64_t deadline = start + std::min(allowed_ns, kPatienceNs);
-  for (int alone = 0; alone < kReadingsAlone && clock_.now_ns() < deadline;) {
-    probe_width(team);
-    was_crowded_ = no_ops_->slow(last_no_op_ns_ / probe_cycle_ns());
-    alone = was_crowded_ ? 0 : alone + 1;
-  }
-  waited_for_cores_ns_ += clock_.now_ns() - start;
-}
-
 void Stopwatch::warm_up(Subject& subject, Workload& workload) {
-  if (no_ops_ && subject.threads() > 1 && !subject.uses_sibling) wait_for_whole_cores(workload);
-  power_up_.core(subject, workload, was_crowded_);
+  if (subject.threads() > 1 && !subject.uses_sibling) probes_.wait_for_whole_cores(workload);
+  power_up_.core(subject, workload, probes_.was_crowded());
   const int64_t warming_since = clock_.now_ns();
   workload.warm();
   if (subject.iterations == 0) {
@@ -132,42 +71,14 @@ void Stopwatch::warm_up(Subject& subject, Workload& workload) {
   workload.run((subject.iterations + 1) / 2);
 }
 
-void Stopwatch::watch_for_sibling(double slowest_no_op_alone) {
-  no_ops_.emplace(kSiblingMargin, slowest_no_op_alone);
-  for (int reading = 0; reading < 128; ++reading) {
-    const double cycle_ns = std::min(probe_cycle_ns(), probe_cycle_ns());
-    last_no_op_ns_ = time_no_op();
-    no_ops_->record(last_no_op_ns_ / cycle_ns);
-  }
-}
-
-bool Stopwatch::crowded(const Sample& sample) const {
-  return no_ops_ && no_ops_->slow(sample.no_op_cycles);
-}
-
-// It only has to tell a few percent from none, so it is a third as long as the clock probe.
-double Stopwatch::time_no_op() {
-  const uint64_t iterations = 2 * probe_iterations_;
-  clock_.run_width_probe(2);
-  const int64_t start = clock_.now_ns();
-  clock_.run_width_probe(iterations);
-  return static_cast<double>(clock_.now_ns() - start) / (iterations * kProbeCycles);
-}
-
-void Stopwatch::probe_width(Workload& workload) {
-  if (!no_ops_) return;
-  last_no_op_ns_ = workload.worst_core([this] { return time_no_op(); });
-  last_probe_at_ = clock_.now_ns();
-}
-
 Stopwatch::Attempt Stopwatch::attempt(const Subject& subject, Workload& workload) {
   workload.prepare(3 * subject.iterations + 1);
-  if (clock_.now_ns() - last_probe_at_ > kProbeStaysValidNs || subject.threads() > 1) {
-    if (!counts_cycles()) probe_cycle_ns();
-    probe_width(workload);
+  if (probes_.stale() || subject.threads() > 1) {
+    if (!counts_cycles()) probes_.cycle_ns();
+    probes_.probe_width(workload);
   }
-  const double cycle_before = last_cycle_ns_;
-  const double no_op_before = last_no_op_ns_;
+  const double cycle_before = probes_.last_cycle_ns();
+  const double no_op_before = probes_.last_no_op_ns();
 
   // Beyond L2 each run is noisy and the overhead tiny. Taking the overhead from a run of one
   // iteration then lets both long runs count, where their difference would add up their noise.
@@ -186,7 +97,7 @@ Stopwatch::Attempt Stopwatch::attempt(const Subject& subject, Workload& workload
   read_counters(2);
   result.twice_ns = time(workload, 2 * subject.iterations);
   read_counters(3);
-  probe_width(workload);
+  probes_.probe_width(workload);
   const auto net = [&](double brief, double once, double twice) {
     return pooled ? (once + twice - 2 * brief) * n / (3 * n - 2) : twice - once;
   };
@@ -203,17 +114,17 @@ Stopwatch::Attempt Stopwatch::attempt(const Subject& subject, Workload& workload
 
   const double fixed_ns = 2 * timer_.step_ns + timer_.cost_ns;
   const double overhead_ns =
-      pooled ? brief_ns - (result.once_ns - brief_ns) / (n - 1) : probe_overhead_ns_;
+      pooled ? brief_ns - (result.once_ns - brief_ns) / (n - 1) : probes_.overhead_ns();
   const double excess = std::abs(result.twice_ns - 2 * result.once_ns + overhead_ns);
   result.doubt = excess / (linearity_tolerance(subject) * result.once_ns + fixed_ns);
   bool clock_is_sure = result.doubt <= 1;
   if (counts_cycles() && counted) {
     const double cycles = (*result.counts)[*cycles_index_];
-    if (clock_is_sure && cycles > 0) last_cycle_ns_ = result.net_ns / cycles;
+    if (clock_is_sure && cycles > 0) probes_.note_cycle_ns(result.net_ns / cycles);
   } else {
     if (counters_ != nullptr && !counted) result.doubt = std::max(result.doubt, 2.0);
     // An interrupt can only lengthen a probe.
-    const double cycle_after = probe_cycle_ns();
+    const double cycle_after = probes_.cycle_ns();
     const double drift = std::abs(cycle_after / cycle_before - 1) / 0.01;
     clock_is_sure = drift <= 1;
     result.cycle_ns =
@@ -222,13 +133,12 @@ Stopwatch::Attempt Stopwatch::attempt(const Subject& subject, Workload& workload
   }
 
   // This also catches two of our own threads that the host has put on one core.
-  if (no_ops_ && !subject.uses_sibling) {
-    if (clock_is_sure && subject.threads() == 1) no_ops_->record(last_no_op_ns_ / last_cycle_ns_);
+  if (!subject.uses_sibling) {
+    if (clock_is_sure && subject.threads() == 1) probes_.learn_width();
     // An interrupted clock probe would make the no-ops look quick.
-    const double cycle_ns = result.cycle_ns > 0 ? result.cycle_ns : last_cycle_ns_;
-    result.no_op_cycles = std::max(no_op_before, last_no_op_ns_) / cycle_ns;
-    was_crowded_ = no_ops_->slow(result.no_op_cycles);
-    if (was_crowded_) result.doubt += 100;
+    const double cycle_ns = result.cycle_ns > 0 ? result.cycle_ns : probes_.last_cycle_ns();
+    result.no_op_cycles = std::max(no_op_before, probes_.last_no_op_ns()) / cycle_ns;
+    if (probes_.crowded(result.no_op_cycles)) result.doubt += 100;
   }
   return result;
 }
@@ -250,7 +160,7 @@ Stopwatch::Attempt Stopwatch::best_attempt(Subject& subject, Workload& workload)
     const bool usable = latest.twice_ns > latest.once_ns && latest.net_ns > 0;
     if (usable && (best.twice_ns == 0 || latest.doubt < best.doubt)) best = latest;
     if (usable && latest.doubt <= 1) break;
-    crowded = no_ops_ && no_ops_->slow(best.no_op_cycles);
+    crowded = probes_.crowded(best.no_op_cycles);
     ++tries;
   }
   return best;
@@ -267,7 +177,7 @@ std::optional<Sample> Stopwatch::take(Subject& subject, Workload& workload, int 
                                       bool every_group) {
   const int groups = counter_groups();
   if (counters_ != nullptr) select(round % groups);
-  if (!was_crowded_ && clock_.now_ns() > overhead_valid_until_) measure_overhead();
+  probes_.refresh_overhead();
   warm_up(subject, workload);
 
   std::optional<Sample> sample;

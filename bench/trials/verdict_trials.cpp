@@ -12,6 +12,7 @@
 #include "bench/experiments/registry.h"
 #include "bench/machine/host.h"
 #include "bench/measure/arena.h"
+#include "bench/measure/hidden_sibling.h"
 #include "bench/measure/sampler.h"
 #include "bench/measure/summary.h"
 
@@ -49,7 +50,7 @@ void run_trials(const Machine& machine, const std::string& name, int trials) {
   std::erase_if(plan.points, [](const Point& point) { return point.hidden; });
   const Arena arena(plan.points, machine);
   Stopwatch stopwatch(system_clock(), measure_timer(system_clock()), nullptr);
-  if (may_hide_sibling(machine)) stopwatch.watch_for_sibling(slowest_no_op_alone(machine));
+  if (may_hide_sibling(machine)) stopwatch.probes().watch_for_sibling(slowest_no_op_alone(machine));
   Surroundings surroundings{
       [&](const Point& point, uint64_t draw) { return arena.visit(point, draw); }};
   surroundings.last_cache_bytes = machine.last_cache_bytes();

@@ -111,7 +111,7 @@ class Sampling : public testing::Test {
   Result run(const std::vector<Pair>& comparisons = {}) {
     std::vector<Subject> subjects = make_subjects(points_, machine_);
     Stopwatch stopwatch(clock_, {clock_.step_ns, clock_.read_ns}, nullptr);
-    stopwatch.watch_for_sibling(slowest_no_op_);
+    stopwatch.probes().watch_for_sibling(slowest_no_op_);
     Result result;
     result.context.complete =
         sample_in_rounds(subjects, comparisons, schedule_, clock_, stopwatch, surroundings_);
