@@ -11,7 +11,7 @@ namespace {
 
 constexpr const char* kExamples = R"(Examples:
   bench_all                       Run the suite, print the findings, save under results/
-  bench_all --quick --label pi5   The same in about 3 s, named pi5 in reports
+  bench_all --quick --label pi5   The same in seconds, named pi5 in reports
   bench_all --claims              Test the rules of thumb
   bench_all --self-check          Say what this machine can measure
   bench_all --benchmark_filter='^load_latency' --axis width=8 --axis offset=0,56..63
