@@ -13,8 +13,8 @@
 namespace splitline {
 namespace {
 
-Kernel chain_kernel(kernels::Family family) {
-  return kernels::find(kernels::available(Isa{}), family)->run;
+kernels::Entry base_kernel(kernels::Family family) {
+  return *kernels::find(kernels::available(Isa{}), family);
 }
 
 class SystemClock final : public Clock {
@@ -38,9 +38,9 @@ class SystemClock final : public Clock {
   }
 
  private:
-  Kernel add_chain_ = chain_kernel(kernels::Family::AddChain);
-  Kernel no_ops_ = chain_kernel(kernels::Family::NoOps);
-  kernels::Entry copy_ = *kernels::find(kernels::available(Isa{}), kernels::Family::Copy);
+  Kernel add_chain_ = base_kernel(kernels::Family::AddChain).run;
+  Kernel no_ops_ = base_kernel(kernels::Family::NoOps).run;
+  kernels::Entry copy_ = base_kernel(kernels::Family::Copy);
   KernelArgs args_;
 };
 
@@ -103,24 +103,22 @@ std::string ChainCheck::emulator_sign() const {
 
 ChainCheck check_chains() {
   Clock& clock = system_clock();
-  const auto time_ns = [&](Kernel kernel, uint64_t iterations) {
+  const auto chain_ns = [&](Kernel kernel, uint64_t iterations) {
     KernelArgs args;
-    const int64_t start = clock.now_ns();
-    kernel(&args, iterations);
-    return static_cast<double>(std::max<int64_t>(clock.now_ns() - start, 1));
+    return std::max(time_ns(clock, [&] { kernel(&args, iterations); }), 1.0);
   };
-  const Kernel add = chain_kernel(kernels::Family::AddChain);
-  const Kernel multiply = chain_kernel(kernels::Family::MultiplyChain);
-  const Kernel float_add = chain_kernel(kernels::Family::FloatChain);
+  const Kernel add = base_kernel(kernels::Family::AddChain).run;
+  const Kernel multiply = base_kernel(kernels::Family::MultiplyChain).run;
+  const Kernel float_add = base_kernel(kernels::Family::FloatChain).run;
   constexpr uint64_t kIterations = 200;
   std::vector<double> mhz;
   std::vector<double> multiplies;
   std::vector<double> float_adds;
   for (int trial = 0; trial < 9; ++trial) {
-    const double add_ns = time_ns(add, 3 * kIterations) / 3;
+    const double add_ns = chain_ns(add, 3 * kIterations) / 3;
     mhz.push_back(1000 * kProbeCycles * kIterations / add_ns);
-    multiplies.push_back(time_ns(multiply, kIterations) / add_ns);
-    float_adds.push_back(time_ns(float_add, kIterations) / add_ns);
+    multiplies.push_back(chain_ns(multiply, kIterations) / add_ns);
+    float_adds.push_back(chain_ns(float_add, kIterations) / add_ns);
   }
   return {median(mhz), median(multiplies), median(float_adds)};
 }

@@ -27,6 +27,13 @@ inline constexpr uint64_t kProbeCycles = 128;
 
 Clock& system_clock();
 
+template <typename Work>
+double time_ns(Clock& clock, const Work& work) {
+  const int64_t start = clock.now_ns();
+  work();
+  return static_cast<double>(clock.now_ns() - start);
+}
+
 double seconds_on(clockid_t clock);
 
 struct TimerQuality {

@@ -19,7 +19,7 @@ constexpr double kNoiseReach = 0.76;
 // A level's bandwidth or latency bounds a point, or a line that threads pass around.
 auto likeness_of(const Subject& subject) {
   const model::Footprint& footprint = subject.point->footprint;
-  return std::tuple(subject.point->leaves_core ? "DRAM" : subject.level, subject.threads() > 1,
+  return std::tuple(subject.served_by(), subject.threads() > 1,
                     footprint.order == model::Order::Sequential, footprint.count == 1);
 }
 

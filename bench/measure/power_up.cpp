@@ -33,9 +33,7 @@ PowerUp::PowerUp(Clock& clock, double probe_ns) : clock_(clock), traffic_(kTraff
 }
 
 double PowerUp::time_probe(void (Clock::*probe)(uint64_t)) const {
-  const int64_t start = clock_.now_ns();
-  (clock_.*probe)(probe_iterations_);
-  return static_cast<double>(std::max<int64_t>(clock_.now_ns() - start, 1));
+  return std::max(time_ns(clock_, [&] { (clock_.*probe)(probe_iterations_); }), 1.0);
 }
 
 double PowerUp::traffic_cycles(uint64_t lead) const {

@@ -76,9 +76,7 @@ void Probes::watch_for_sibling(double slowest_no_op_alone) {
 double Probes::time_no_op() const {
   const uint64_t iterations = 2 * iterations_;
   clock_.run_width_probe(2);
-  const int64_t start = clock_.now_ns();
-  clock_.run_width_probe(iterations);
-  return static_cast<double>(clock_.now_ns() - start) / (iterations * kProbeCycles);
+  return time_ns(clock_, [&] { clock_.run_width_probe(iterations); }) / (iterations * kProbeCycles);
 }
 
 void Probes::probe_width(Workload& workload) {

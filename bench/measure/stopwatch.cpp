@@ -48,9 +48,7 @@ double Stopwatch::run_ns(const Subject& subject) const {
 }
 
 double Stopwatch::time(Workload& workload, uint64_t iterations) {
-  const int64_t start = clock_.now_ns();
-  workload.run(iterations);
-  return static_cast<double>(clock_.now_ns() - start);
+  return time_ns(clock_, [&] { workload.run(iterations); });
 }
 
 void Stopwatch::warm_up(Subject& subject, Workload& workload) {

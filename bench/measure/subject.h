@@ -42,6 +42,9 @@ struct Subject {
 
   [[nodiscard]] uint64_t threads() const { return point->other_cpus.size() + 1; }
 
+  // Where its accesses end up, which for a store that bypasses the caches is not its level.
+  [[nodiscard]] std::string served_by() const { return point->leaves_core ? "DRAM" : level; }
+
   [[nodiscard]] bool in_memory() const { return level == "DRAM" && !in_outer_cache; }
 
   // False for a point that an interrupted run did not reach, or whose correction it did not.

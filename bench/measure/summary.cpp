@@ -47,8 +47,8 @@ bool is_stable(const PointResult& result) {
 
 std::string drifting_part(const Subject& subject) {
   if (subject.threads() > 1) return "threads";
-  if (subject.point->leaves_core) return "DRAM";
-  return subject.level.empty() ? "memory" : subject.level;
+  const std::string level = subject.served_by();
+  return level.empty() ? "memory" : level;
 }
 
 void add_drift(const Estimate& drift, PointResult& result) {

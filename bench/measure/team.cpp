@@ -14,9 +14,7 @@ namespace splitline {
 namespace {
 
 double probe_ns() {
-  const int64_t start = system_clock().now_ns();
-  system_clock().run_probe(200);
-  return static_cast<double>(system_clock().now_ns() - start);
+  return time_ns(system_clock(), [] { system_clock().run_probe(200); });
 }
 
 // A pinned thread. It spins while it is in a team, so that it starts within a cache miss of the

@@ -45,7 +45,7 @@ bool made_by_compiler(const Die& record, std::string_view name, Language languag
   return name.starts_with("<lambda");
 }
 
-// Go names a package that is imported as "./sub" by its place on the machine: "_/home/ann/sub".
+// Go names a package that is imported as "./sub" by its place on the machine: "_/src/app/sub".
 std::string without_go_folders(std::string name) {
   constexpr std::string_view kBetweenNames = " ,;*[](){}";
   for (size_t at = 0; (at = name.find("_/", at)) != std::string::npos; ++at) {

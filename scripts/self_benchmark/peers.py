@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
-from .runs import Measured, Product, cost, deviations, percentile, run, table
+from .runs import REPEATS, Measured, Product, cost, deviations, percentile, run, table
 
 FOUR_SIZES = {"16 KiB": 16, "256 KiB": 256, "8 MiB": 8192, "256 MiB": 262144}
-REPEATS = 5
 ENGINES: list[list[str]] = [[], ["--engine=google", "--benchmark_min_time=0.1"]]
 
 

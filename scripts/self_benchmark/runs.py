@@ -13,6 +13,8 @@ from typing import Any
 Point = dict[str, Any]
 Points = dict[str, Point]
 
+REPEATS = 5
+
 
 @dataclass
 class Run:

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import median
 
-from .runs import Point, Product, cost, only, percentile, run, table
+from .runs import REPEATS, Point, Product, cost, only, percentile, run, table
 
 SCAN = "struct_array/type:Wasteful/pattern:scan_hot/count:{}/variant:declared"
 SAMPLE = [
@@ -24,7 +24,6 @@ SAMPLE = [
     *(SCAN.format(count) for count in (256, 4096, 65536, 1 << 24)),
     "struct_array/type:Record/pattern:gather/count:1024/variant:hot_first",
 ]
-REPEATS = 5
 MEMORY_HOG = "a = bytearray(256 << 20); b = bytearray(a)\nwhile True: a[:] = b"
 
 
