@@ -71,14 +71,19 @@ std::vector<Pair> pairs_of(const Plan& plan, std::vector<Measurand>& measurands)
 void skip_misplaced(Plan& plan, const Arena& arena, Context& context) {
   const auto skip = [&](Pool pool, const std::string& reason) {
     std::erase_if(plan.points, [&](const Point& point) {
-      if (point.pool == pool) plan.skipped.push_back({point.name, reason});
-      return point.pool == pool;
+      // Without the axis, the point stands for a program's array, which would fare no better.
+      const bool misplaced = point.pool == pool && (pool != Pool::HugeUniform ||
+                                                    axis_word(point.axes, "pages") == "huge");
+      if (misplaced) plan.skipped.push_back({point.name, reason});
+      return misplaced;
     });
   };
-  if (const Buffer* huge = arena.pool(Pool::Huge)) {
-    const double share = context.huge_page_share.emplace(huge->huge_share());
+  for (const Pool pool : {Pool::Huge, Pool::HugeUniform}) {
+    if (arena.pool(pool) == nullptr) continue;
+    const double share = arena.pool(pool)->huge_share();
+    context.huge_page_share = std::min(context.huge_page_share.value_or(1), share);
     if (share < kEnoughHugeShare) {
-      skip(Pool::Huge,
+      skip(pool,
            fmt::format("the kernel gave huge pages for only {:.0f}% of the memory", 100 * share));
     }
   }

@@ -73,7 +73,8 @@ struct Machine {
   uint64_t line_bytes = 64;
   uint64_t coherence_bytes = 0;  // what cores take from each other; 0 where that is a line
   uint64_t page_bytes = 4096;
-  uint64_t huge_page_bytes = 0;  // 0 where transparent huge pages are off
+  uint64_t huge_page_bytes = 0;        // 0 where transparent huge pages are off
+  bool huge_pages_by_default = false;  // a program gets them without asking
   uint64_t memory_budget = 0;
 
   std::string kernel;

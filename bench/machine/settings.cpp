@@ -36,8 +36,10 @@ void read_settings(Machine& machine, const std::filesystem::path& root) {
       value_of(read_system_file(root / "proc/self/status"), "Speculation_Store_Bypass"));
 
   const std::filesystem::path huge = root / "sys/kernel/mm/transparent_hugepage";
+  const std::string mode = read_system_file(huge / "enabled");
+  machine.huge_pages_by_default = mentions(mode, "[always]");
   machine.huge_page_bytes =
-      mentions(read_system_file(huge / "enabled"), "[never]")
+      mentions(mode, "[never]")
           ? 0
           : number_after(read_system_file(huge / "hpage_pmd_size")).value_or(0);
 }

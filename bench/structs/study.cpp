@@ -102,13 +102,20 @@ void Study::compile() {
   const std::vector<int>& cores = machine_.cores;
   std::future<void> plain =
       on_cpus({cores.begin() + std::min<ptrdiff_t>(1, std::ssize(cores)), cores.end()},
-              [this] { plain_.compile(); });
+              [this] { plain_.compile(machine_); });
   std::future<void> tuned = on_cpus(cores, [this] {
     if (std::exchange(needs_tuned_, false))
       tuned_ = compile_tuned_loops(tuned_source_, user_, machine_.isa);
   });
   plain.get();
   tuned.get();
+}
+
+// `field_order` has the axis `pages` instead.
+void Study::place_arrays(Plan& plan) const {
+  for (Point& point : plan.points) {
+    if (point.experiment != orders::kFieldOrder) plain_.pages().place(point);
+  }
 }
 
 Point Study::group_alone(size_t group, const layouts::Candidate& candidate) {
@@ -129,6 +136,7 @@ std::vector<GroupTime> Study::time_groups(const Bench& bench, const layouts::Can
     names.emplace_back(declared.name, changed.name);
     plan.points.insert(plan.points.end(), {declared, changed});
   }
+  place_arrays(plan);
   const Result alone = bench.measure_aside(std::move(plan));
   std::vector<GroupTime> times;
   for (const auto& [declared, changed] : names) {
@@ -154,6 +162,7 @@ void Study::weigh_groups(const Bench& bench) {
   }
   if (plan.points.size() > 1) {
     compile();
+    place_arrays(plan);
     const Result alone = bench.measure_aside(std::move(plan));
     for (const PointResult& point : alone.points)
       visits[axis_number(point.axes, "group")] /= point.metrics.at("ns").estimate.value;
@@ -168,6 +177,7 @@ Answer Study::carry_out(const Bench& bench) {
   if (options_.weighted_mix) weigh_groups(bench);
   Plan plan = bench.plan(experiments());
   compile();
+  place_arrays(plan);
   const bool body_changes_something = plain_.check();
   std::erase_if(plan.points, [&](const Point& point) {
     if (axis_word(point.axes, "loop") != "user" ||

@@ -67,11 +67,13 @@ class Study {
   [[nodiscard]] const layouts::UsedStruct& used() const { return used_; }
   [[nodiscard]] const std::vector<layouts::Candidate>& candidates() const { return candidates_; }
   [[nodiscard]] const UserLoop* body() const { return options_.body ? &*options_.body : nullptr; }
+  [[nodiscard]] const ProgramPages& pages() const { return plain_.pages(); }
   // The kind of loop that the advice rests on: plain, user or tuned.
   [[nodiscard]] const std::string& loop() const { return loop_; }
 
  private:
   void compile();
+  void place_arrays(Plan& plan) const;
   Point group_alone(size_t group, const layouts::Candidate& candidate);
   void weigh_groups(const Bench& bench);
   void add_notes(Context& context, bool body_changes_something) const;

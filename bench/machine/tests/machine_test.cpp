@@ -216,6 +216,19 @@ TEST_F(Settings, AreReadOrElseAbsent) {
   EXPECT_EQ(machine.smt, "forceoff");
 }
 
+TEST_F(Settings, TellTheThreeModesOfHugePagesApart) {
+  write("sys/kernel/mm/transparent_hugepage/hpage_pmd_size", "2097152\n");
+  const auto read = [&](const char* mode) {
+    write("sys/kernel/mm/transparent_hugepage/enabled", mode);
+    Machine machine;
+    read_settings(machine, root_);
+    return std::pair(machine.huge_page_bytes > 0, machine.huge_pages_by_default);
+  };
+  EXPECT_EQ(read("[always] madvise never\n"), std::pair(true, true));
+  EXPECT_EQ(read("always [madvise] never\n"), std::pair(true, false));
+  EXPECT_EQ(read("always madvise [never]\n"), std::pair(false, false));
+}
+
 TEST_F(Settings, FollowTheKernelWhenThisThreadDisablesStoreBypass) {
   const auto set = [](uint64_t state) {
     return prctl(PR_SET_SPECULATION_CTRL, PR_SPEC_STORE_BYPASS, state, 0, 0) == 0;

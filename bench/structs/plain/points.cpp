@@ -174,7 +174,7 @@ void PlainPoints::fill_from(Point& point, const Machine& machine, PlainPoint pla
 Population& PlainPoints::population_of(const PlainPoint& plain) {
   return populations_
       .try_emplace({plain.candidate, plain.placement.count}, *plain.candidate, body_->members(),
-                   plain.traversal, plain.placement, 1)
+                   plain.traversal, plain.placement, 1, pages_.are_huge_for(plain.placement.bytes))
       .first->second;
 }
 
@@ -193,10 +193,11 @@ void PlainPoints::fill_writers(Point& point, const Machine& machine, const Candi
   };
 }
 
-void PlainPoints::compile() {
+void PlainPoints::compile(const Machine& machine) {
   for (PlainLibrary* library : {&library_, &writers_}) {
     if (!library->empty()) library->compile();
   }
+  pages_ = {machine, used_.usage.storage, library_.compiler()};
 }
 
 bool PlainPoints::check() {

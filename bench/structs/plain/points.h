@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bench/structs/pages.h"
 #include "bench/structs/plain/user_loop.h"
 #include "bench/structs/plain/workload.h"
 #include "bench/structs/struct_points.h"
@@ -34,7 +35,9 @@ class PlainPoints {
   void fill_writers(Point& point, const Machine& machine, const layouts::Candidate& candidate);
 
   // Throws std::invalid_argument with the compiler's message.
-  void compile();
+  void compile(const Machine& machine);
+  // Known once the loops are compiled.
+  [[nodiscard]] const ProgramPages& pages() const { return pages_; }
   // Runs each loop on seeded values, and throws unless all candidates compute the same. Returns
   // false if the user's body changed nothing.
   bool check();
@@ -60,6 +63,7 @@ class PlainPoints {
   const UserLoop* body_;
   PlainLibrary library_;
   PlainLibrary writers_;  // in C for every language: an atomic add is the same instruction in all
+  ProgramPages pages_;
   std::map<std::string, std::vector<Ordered>> ordered_;  // by what they compute
   std::map<uint64_t, std::shared_ptr<VisitTables>> tables_;
   std::map<std::pair<const layouts::Candidate*, uint64_t>, Population> populations_;

@@ -1,5 +1,8 @@
 #include "bench/structs/plain/population.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -78,13 +81,14 @@ void Population::each_number(size_t array, uint64_t elements, const Action& acti
 Population::Population(const layouts::Candidate& candidate,
                        const std::vector<layouts::FieldPath>& paths,
                        const patterns::Traversal& traversal, patterns::Placement placement,
-                       uint64_t seed)
+                       uint64_t seed, bool huge_pages)
     : placement_(std::move(placement)) {
-  constexpr uint64_t kPageBytes = 4096;
+  const auto page_bytes = static_cast<uint64_t>(getpagesize());
   // With a page to spare, for a body that reads a little past an array.
-  const uint64_t bytes = layouts::round_up(placement_.bytes, kPageBytes) + kPageBytes;
-  memory_.reset(static_cast<std::byte*>(std::aligned_alloc(kPageBytes, bytes)));
+  const uint64_t bytes = layouts::round_up(placement_.bytes, page_bytes) + page_bytes;
+  memory_.reset(static_cast<std::byte*>(std::aligned_alloc(page_bytes, bytes)));
   if (!memory_) throw std::bad_alloc();
+  madvise(memory(), bytes, huge_pages ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   const uint64_t distinct = std::min(placement_.count, kDistinctElements);
   if (distinct == placement_.count) std::memset(memory(), 0, bytes);
   for (const patterns::TouchedArray& touched : traversal.arrays) {

@@ -20,7 +20,8 @@ class Population {
  public:
   // `candidate` must outlive it. `paths` are what needs values.
   Population(const layouts::Candidate& candidate, const std::vector<layouts::FieldPath>& paths,
-             const patterns::Traversal& traversal, patterns::Placement placement, uint64_t seed);
+             const patterns::Traversal& traversal, patterns::Placement placement, uint64_t seed,
+             bool huge_pages = false);
 
   // Aligned to a page, like the memory of a visit.
   [[nodiscard]] std::byte* memory() const { return memory_.get(); }

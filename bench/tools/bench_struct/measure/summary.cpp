@@ -23,7 +23,8 @@ std::string wrapped(const std::string& words, size_t indent = 0) {
   return text::wrap(text::printable(words), kSummaryWidth, indent) + '\n';
 }
 
-std::string summary_heading(const Study& study, const Context& context) {
+std::string summary_heading(const Study& study, const std::vector<Contest>& contests,
+                            const Context& context) {
   const layouts::UsedStruct& used = study.used();
   std::vector<std::string> hot;
   for (const layouts::FieldPath& path : used.usage.hot_paths()) hot.push_back(path.name);
@@ -37,12 +38,16 @@ std::string summary_heading(const Study& study, const Context& context) {
       : declared.shift != 0
           ? fmt::format("in an array that malloc starts {} bytes into a cache line", declared.shift)
           : "in an array";
-  return wrapped(fmt::format("{}, {}, {}. {} Timed on {}, and compiled by {}.", used.spec.name,
-                             text::counted(declared.size(), "byte"), storage,
-                             all_hot
-                                 ? "All fields are hot; --hot or --loop names those that you use."
-                                 : fmt::format("The hot fields are {}.", fmt::join(hot, ", ")),
-                             context.machine.cpu_name, context.compiler));
+  const bool huge = std::ranges::any_of(contests, [&](const Contest& contest) {
+    return study.pages().are_huge_for(contest.count * declared.size());
+  });
+  return wrapped(fmt::format(
+      "{}, {}, {}. {} Timed on {}, and compiled by {}.{}", used.spec.name,
+      text::counted(declared.size(), "byte"), storage,
+      all_hot ? "All fields are hot; --hot or --loop names those that you use."
+              : fmt::format("The hot fields are {}.", fmt::join(hot, ", ")),
+      context.machine.cpu_name, context.compiler,
+      huge ? " Large arrays are on huge pages, as your program's would be on this system." : ""));
 }
 
 std::string speed_cell(const Contest& contest, const Candidate& candidate) {
@@ -144,7 +149,7 @@ std::string measure_summary(const Study& study, const structs::Answer& answer,
         std::any_of(contests.begin(), contests.end(), has_it))
       columns.push_back(&candidate);
   }
-  return summary_heading(study, result.context) +
+  return summary_heading(study, contests, result.context) +
          (contests.empty() ? "" : speed_table(contests, columns, study.loop()) + legend(columns)) +
          orders_table(result) + "\n" + answer_text(study, answer);
 }
