@@ -21,6 +21,7 @@ const std::vector<TraitsRow> kTraitsRows{
       .throttles_loads_and_stores = true,
       .outer_cache_warm_up = 500us,
       .outer_cache_wake_up = 3ms,
+      .memory_settles_in_one_pass = true,
       .vector_wake_up = 0us,
       .slowest_no_op = 0.18}},
     {{"AuthenticAMD-26-2-"},

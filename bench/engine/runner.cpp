@@ -188,14 +188,18 @@ void Runner::note_instruments(Context& context) {
   }
 }
 
-void Runner::measure(Plan plan, Result& result, const Proceed& proceed) {
-  // The experiments explain this plan's points, and none of an earlier one.
-  Result part{result.context};
-  Context& context = part.context;
+void Runner::reserve(Plan& plan) {
   if (options_.engine == Engine::Paired) {
     for (Point& point : plan.points) ask_for_one_lap(point, machine_);
   }
   arena_.reserve(plan.points, machine_);
+}
+
+void Runner::measure(Plan plan, Result& result, const Proceed& proceed) {
+  // The experiments explain this plan's points, and none of an earlier one.
+  Result part{result.context};
+  Context& context = part.context;
+  reserve(plan);
   skip_misplaced(plan, arena_, context);
   add_twin(plan.points);
   std::vector<Measurand> measurands = make_measurands(plan.points, machine_);

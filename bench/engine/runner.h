@@ -33,6 +33,9 @@ class Runner {
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
 
+  // Maps and touches the plan's memory. `measure` does it too, unless it is done already.
+  void reserve(Plan& plan);
+
   // Adds the plan's points, findings, layouts and skipped points to `result`, and notes in its
   // context how they were measured. Each call draws other places and another order.
   void measure(Plan plan, Result& result, const Proceed& proceed = [](double) { return true; });

@@ -111,7 +111,9 @@ void WarmUp::core(const Measurand& measurand, Workload& workload, bool contended
 void WarmUp::data(Measurand& measurand, Workload& workload) {
   const SamplingPolicy& policy = record_.policy;
   if (measurand.turns == Turns::OnSharedFill) return;
-  if (!measurand.point->warms_by_passes || measurand.far_beyond_caches) return workload.warm();
+  const bool settles_at_once = measurand.far_beyond_caches ||
+                               (measurand.in_memory() && record_.cpu.memory_settles_in_one_pass);
+  if (!measurand.point->warms_by_passes || settles_at_once) return workload.warm();
   double earlier_ns = 0;
   double last_ns = 0;
   double total_ns = 0;

@@ -56,6 +56,7 @@ Json traits_json(const CpuTraits& cpu) {
               {"outer_cache_wake_up_ns", cpu.outer_cache_wake_up.count()},
               {"vector_wake_up_ns", cpu.vector_wake_up.count()},
               {"wide_vectors_lower_clock", cpu.wide_vectors_lower_clock},
+              {"memory_settles_in_one_pass", cpu.memory_settles_in_one_pass},
               {"predicts_pointer_chains", cpu.predicts_pointer_chains}};
   put_text(traits, "name", cpu.name);
   if (cpu.slowest_no_op) traits["slowest_no_op_cycles"] = *cpu.slowest_no_op;

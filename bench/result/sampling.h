@@ -89,6 +89,8 @@ struct CpuTraits {
   // How long the cache beyond L2 needs to reach its speed, if it was just in use and if not.
   std::chrono::nanoseconds outer_cache_warm_up{0};
   std::chrono::nanoseconds outer_cache_wake_up{0};
+  // An array that is larger than the last-level cache is as fast after one pass as after many.
+  bool memory_settles_in_one_pass = false;
   std::chrono::nanoseconds vector_wake_up = std::chrono::microseconds(50);
   // The most cycles that a no-op takes without SMT contention. With it, even a sibling that never
   // rests is noticed.

@@ -97,18 +97,18 @@ std::vector<Experiment> Study::experiments() {
   return all;
 }
 
-void Study::compile() {
+std::future<void> Study::compile_tuned() {
+  return on_cpus(machine_.cores, [this] {
+    if (needs_tuned_) tuned_ = compile_tuned_loops(tuned_source_, user_, machine_.isa);
+  });
+}
+
+void Study::compile_plain() {
   guard_compiled_loops(body() != nullptr);
   const std::vector<int>& cores = machine_.cores;
-  std::future<void> plain =
-      on_cpus({cores.begin() + std::min<ptrdiff_t>(1, std::ssize(cores)), cores.end()},
-              [this] { plain_.compile(machine_); });
-  std::future<void> tuned = on_cpus(cores, [this] {
-    if (std::exchange(needs_tuned_, false))
-      tuned_ = compile_tuned_loops(tuned_source_, user_, machine_.isa);
-  });
-  plain.get();
-  tuned.get();
+  on_cpus({cores.begin() + std::min<ptrdiff_t>(1, std::ssize(cores)), cores.end()}, [this] {
+    plain_.compile(machine_);
+  }).get();
 }
 
 // `field_order` has the axis `pages` instead.
@@ -161,7 +161,7 @@ void Study::weigh_groups(const Bench& bench) {
     plan.points.push_back(group_alone(i, candidates_.front()));
   }
   if (plan.points.size() > 1) {
-    compile();
+    compile_plain();
     place_arrays(plan);
     const Result alone = bench.measure_aside(std::move(plan));
     for (const PointResult& point : alone.points)
@@ -176,7 +176,9 @@ void Study::weigh_groups(const Bench& bench) {
 Answer Study::carry_out(const Bench& bench) {
   if (options_.weighted_mix) weigh_groups(bench);
   Plan plan = bench.plan(experiments());
-  compile();
+  // These take longest, so the rest of the set-up goes on meanwhile.
+  std::future<void> tuned = compile_tuned();
+  compile_plain();
   place_arrays(plan);
   const bool body_changes_something = plain_.check();
   std::erase_if(plan.points, [&](const Point& point) {
@@ -186,6 +188,8 @@ Answer Study::carry_out(const Bench& bench) {
     plan.skipped.push_back({point.name, "--loop does not compile over a packed layout"});
     return true;
   });
+  bench.reserve(plan);
+  tuned.get();
   Result& result = bench.result;
   add_notes(result.context, body_changes_something);
   bench.measure(plan);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <set>
 
 #include "bench/structs/advice/adviser.h"
@@ -28,6 +29,7 @@ struct StudyOptions {
 struct Bench {
   Result& result;
   std::function<Plan(const std::vector<Experiment>&)> plan;
+  std::function<void(Plan&)> reserve;         // its memory, ahead of `measure`
   std::function<void(Plan)> measure;          // adds to `result`
   std::function<Result(Plan)> measure_aside;  // on fresh rounds
 };
@@ -72,7 +74,8 @@ class Study {
   [[nodiscard]] const std::string& loop() const { return loop_; }
 
  private:
-  void compile();
+  [[nodiscard]] std::future<void> compile_tuned();
+  void compile_plain();
   void place_arrays(Plan& plan) const;
   Point group_alone(size_t group, const layouts::Candidate& candidate);
   void weigh_groups(const Bench& bench);

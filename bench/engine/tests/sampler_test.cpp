@@ -377,6 +377,35 @@ TEST_F(Sampling, PassesGoOnUntilTheCacheHasAdoptedTheWorkingSet) {
   EXPECT_NEAR(cycles(run().points[0]), 10, 0.1);
 }
 
+TEST_F(Sampling, OnlyAnArrayBeyondTheCacheIsSparedPassesOnACpuThatSettlesAtOnce) {
+  struct Passes : Workload {
+    void warm() override {
+      run(100'000);
+      ++*passes;
+    }
+    void run(uint64_t iterations) override { clock->spend(iterations * 10); }
+    ScriptedClock* clock = nullptr;
+    size_t* passes = nullptr;
+  };
+  cpu_.memory_settles_in_one_pass = true;
+  std::array<size_t, 2> passes{};
+  std::array<size_t, 2> visits{};
+  for (size_t i = 0; i < 2; ++i) {
+    Point& point = points_[add(0, 0, i == 0 ? 24 << 20 : 48 << 20)];
+    point.warms_by_passes = true;
+    point.open = [&, i](const Visit&) {
+      ++visits[i];
+      auto workload = std::make_unique<Passes>();
+      workload->clock = &clock_;
+      workload->passes = &passes[i];
+      return workload;
+    };
+  }
+  run();
+  EXPECT_GT(passes[0], visits[0]);
+  EXPECT_EQ(passes[1], visits[1]);
+}
+
 TEST_F(Sampling, StoresLeftInTheBufferArePaidForByTheirOwnRun) {
   // The buffer takes the first 100 stores at once, and drains while nothing else runs.
   double buffered = 0;

@@ -145,15 +145,17 @@ void Run::check_destination() {
                                        "." + options_.out_format);
 }
 
+Runner& Run::runner() {
+  if (!runner_) runner_.emplace(machine(), runner_options(options_));
+  return *runner_;
+}
+
 void Run::measure_into(Plan plan, Result& result) {
   check_destination();
-  if (!runner_) {
-    save_on_interrupt();
-    runner_.emplace(machine(), runner_options(options_));
-  }
+  save_on_interrupt();
   Progress progress;
   progress.announce("Touching memory");
-  runner_->measure(std::move(plan), result, [&](double done) {
+  runner().measure(std::move(plan), result, [&](double done) {
     progress.update(done);
     return interrupted == 0;
   });

@@ -61,6 +61,9 @@ class Run {
   // Throws std::invalid_argument if the result could not be saved. `measure` checks that too.
   void check_destination();
 
+  // Sets the plan's memory up ahead of `measure`, for a program that has something to wait for.
+  void reserve(Plan& plan) { runner().reserve(plan); }
+
   // Adds the plan's points and findings to the result. From the first call on, Ctrl-C only stops
   // the measuring and marks the result incomplete.
   void measure(Plan plan);
@@ -72,6 +75,7 @@ class Run {
   int finish(const std::function<std::string(const Result&)>& summary = {});
 
  private:
+  Runner& runner();
   void measure_into(Plan plan, Result& result);
 
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

@@ -70,6 +70,7 @@ structs::Bench bench_of(Run& run) {
             run.check_destination();
             return plan;
           },
+          [&run](Plan& plan) { run.reserve(plan); },
           [&run](Plan plan) { run.measure(std::move(plan)); },
           [&run](Plan plan) { return run.measure_aside(std::move(plan)); }};
 }
