@@ -1,13 +1,16 @@
 """What reaches the paper."""
 
 import random
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
 from made_up import ARM, RECORD, X86, Builder
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.image import BboxImage
+from matplotlib.lines import Line2D
+from matplotlib.markers import MarkerStyle
+from matplotlib.transforms import Affine2D
 
 from bench_report import draw
 from bench_report.draw.axis import fitted
@@ -99,6 +102,38 @@ def test_noisy_points_have_marks_of_their_own(runs_of):
     in_plot = {(d.get_marker(), d.get_markerfacecolor()): len(d.get_xdata()) for d in dots}
     assert in_plot == {("o", "#004488"): 15, ("o", "white"): 1, ("x", "white"): 1}
     assert {"noisy", "noisy from other load"} <= {text.get_text() for text in texts(sheet.figure)}
+
+
+def markers(sheet):
+    """Each marker's artist, middle and box, in pixels."""
+    figure = sheet.figure
+    for line in figure.artists:
+        if isinstance(line, Line2D) and line.get_marker():
+            style = MarkerStyle(line.get_marker())
+            size = Affine2D().scale(line.get_markersize() * figure.dpi / 72)
+            box = style.get_path().get_extents(style.get_transform() + size)
+            for place in line.get_transform().transform(line.get_xydata()):
+                yield line, place, box.translated(*place)
+
+
+@pytest.mark.parametrize(("machines", "size"), [(1, "page"), (1, "slide"), (3, "column")])
+def test_no_marked_order_hides_another(runs_of, machines, size):
+    runs = runs_of(*[Builder(X86).orders(others=200).result()] * machines)
+    sheet = sheets(runs, size)["field_order_session"]
+    drawn = list(markers(sheet))
+    smallest = min(line.get_markersize() for line, _, _ in drawn)
+    marked = [(place, box) for line, place, box in drawn if line.get_markersize() > smallest]
+    assert len(marked) == 5 * 4 * machines  # orders, and panels
+    renderer = FigureCanvasAgg(sheet.figure).get_renderer()
+    boxes = [box for _, box in marked]
+    words = [text.get_window_extent(renderer) for text in sheet.figure.texts]
+    assert not any(a.overlaps(b) for a, b in [*combinations(boxes, 2), *product(boxes, words)])
+    # Each stands right over a point of its own, which lies on a curve.
+    points = [place for line, place, _ in drawn if line.get_markersize() == smallest]
+    assert sorted(place[0] for place, _ in marked) == sorted(x for x, _ in points)
+    curves = [a for a in sheet.figure.artists if isinstance(a, Line2D) and not a.get_marker()]
+    on_curves = {tuple(p) for c in curves for p in c.get_transform().transform(c.get_xydata())}
+    assert set(map(tuple, points)) <= on_curves
 
 
 def test_a_legend_keeps_any_name(runs_of):

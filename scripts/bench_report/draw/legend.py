@@ -40,7 +40,7 @@ def _handle(sheet: Sheet, key: Key) -> Any:
         fill = sheet.paper if hatch else look.colour or sheet.ink
         return Patch(facecolor=fill, edgecolor=sheet.soft, linewidth=0.4, hatch=hatch)
     dot = sheet.dot_style(look, "stable" if key.kind == "line" else key.kind, 1.2)
-    line = sheet.line_style(look) if key.kind == "line" and look.size <= 1 else {"linestyle": ""}
+    line = sheet.line_style(look) if key.kind == "line" and not look.pinned else {"linestyle": ""}
     return Line2D([], [], **line, **dot)
 
 

@@ -2,6 +2,7 @@
 
 from matplotlib.colors import to_hex
 
+from bench_report.draw import pins
 from bench_report.draw.axis import Frame, Range, fitted, value_range
 from bench_report.draw.legend import Key, legend, state_keys
 from bench_report.draw.panels import columns_for, panel_titles, side_by_side
@@ -25,14 +26,12 @@ def draw(sheet: Sheet, plot: LinePlot) -> None:
     dotted = (s for panel in plot.panels for s in panel.series if s.look.marker)
     legend(sheet, keys + state_keys(mark.state for series in dotted for mark in series.marks))
 
-    crowded = any(
-        sum(s.look.size <= 1 for s in panel.series) > 4 or panel.gap for panel in plot.panels
-    )
+    crowded = any(len(_curves(panel)) > 4 or panel.gap for panel in plot.panels)
     most = int(sheet.width / ((20 if crowded else 14) * em))
     # One column of many panels would not fit a page, and four look best as a square.
     most = 2 if len(plot.panels) == 4 or (most < 2 < len(plot.panels)) else most
     if plot.columns:
-        most = min(plot.columns, max(2, int(sheet.width / (10 * em))))
+        most = min(plot.columns, max(2, int(sheet.width / (8 * em))))
     columns = columns_for(len(plot.panels), most)
     aspect = 0.36 if any(panel.gap for panel in plot.panels) else 0.55
     if len(plot.panels) == 3 and columns == 2:  # which would leave a quarter blank
@@ -54,6 +53,9 @@ def draw(sheet: Sheet, plot: LinePlot) -> None:
         row = plot.panels[first : first + columns]
         panel_titles(sheet, [panel.title for panel in row], lefts, width)
         sheet.skip(_STRIP * max(len(_strips(panel)) for panel in row))
+        pinned = [pins.arrange(sheet, panel, x_range, width) for panel in row]
+        pin_strip = max(pins.strip_height(sheet, own) for own in pinned)
+        sheet.y += pin_strip
         for column, panel in enumerate(row):
             box = Box(lefts[column], sheet.y, width, height)
             frame = Frame(sheet, box, x_range, ranges[first + column])
@@ -61,6 +63,7 @@ def draw(sheet: Sheet, plot: LinePlot) -> None:
             y_ticks = [] if shared and column else ticks[first + column]
             frame.sides(frame.x_ticks(panel.ticks), y_ticks)
             _fill(frame, panel, shades)
+            pins.draw(frame, pinned[column], pin_strip)
         sheet.y += height + 1.8 * em
     label = plot.y_label + ", log scale" * all(own.log for own in ranges)
     fits = sheet.measure(label, 0.92) < sheet.y - top
@@ -85,9 +88,13 @@ def _fill(frame: Frame, panel: Panel, shades: dict[str, str]) -> None:
     strips = _strips(panel)
     for place, levels in enumerate(reversed(strips), 1):
         _levels(frame, levels, frame.box.top - place * _STRIP * sheet.em, len(strips) <= 2)
-    curves = max(1, sum(series.look.size <= 1 for series in panel.series))
-    for series in panel.series:
-        _series(frame, series, panel.gap, neighbours=curves - 1)
+    curves = _curves(panel)
+    for series in curves:
+        _series(frame, series, panel.gap, neighbours=len(curves) - 1)
+
+
+def _curves(panel: Panel) -> list[Series]:
+    return [series for series in panel.series if not series.look.pinned]
 
 
 def _strips(panel: Panel) -> list[Levels]:

@@ -204,7 +204,7 @@ class Sheet:
         self._trace(places, marker="", zorder=3, **self.line_style(look))
 
     def dots(self, places: Sequence[Place], look: Look, state: str, scale: float = 1) -> None:
-        key = (("zorder", 4 + (look.size > 1)), *self.dot_style(look, state, scale).items())
+        key = (("zorder", 4), *self.dot_style(look, state, scale).items())
         self._dots[key] = [*self._dots.pop(key, []), *places]  # the latest style goes on top
 
     def finish(self, stamp: str) -> None:

@@ -13,7 +13,12 @@ class Look(NamedTuple):
     colour: str  # empty for the style's text colour
     marker: str = "o"
     dashes: tuple[float, ...] = ()
-    size: float = 1  # of the marker; a larger one singles out a point, and has no line
+    size: float = 1  # of the marker
+
+    @property
+    def pinned(self) -> bool:
+        """A larger marker singles out a point, and has no line."""
+        return self.size > 1
 
 
 class Mark(NamedTuple):

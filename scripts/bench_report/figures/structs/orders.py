@@ -135,7 +135,7 @@ def figures(experiment: str, points: Points, comparing: bool) -> Iterator[Figure
         legend = [
             (run.label, looks.of_machine(run)._replace(marker="")) for run in by_machine(readings)
         ]
-        legend = legend if comparing else [("every order", _ALL)]
+        legend = legend if comparing else [("all measured", _ALL)]
         seen = set(map(_order, readings))
         legend += [
             (_LABELS.get(order, order), look._replace(colour="") if comparing else look)
@@ -156,6 +156,7 @@ def figures(experiment: str, points: Points, comparing: bool) -> Iterator[Figure
             "one, so a struct's other figures may give one order another speed-up.",
             LinePlot(_RANK, SPEED_UP.label, panels, legend, share_y=True, columns=columns),
             readings,
-            f"Elements: {words.listing(words.count(n) for _, n in counts)}." * (not comparing),
+            "Dotted lines lead from the named orders to their points."
+            + f" Elements: {words.listing(words.count(n) for _, n in counts)}." * (not comparing),
             tables,
         )
