@@ -1,7 +1,7 @@
 """What reaches the paper."""
 
 import random
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 import numpy as np
 import pytest
@@ -14,6 +14,7 @@ from matplotlib.transforms import Affine2D
 
 from bench_report import draw
 from bench_report.draw.axis import fitted
+from bench_report.draw.sheet import Sheet
 from bench_report.figures import captions, plan
 from bench_report.figures.model import Scale
 from bench_report.paper import SIZES, Paper
@@ -46,11 +47,15 @@ def faults(sheet):
     return found
 
 
-@pytest.mark.parametrize(("machines", "size"), [(1, "page"), (2, "column")])
-def test_no_text_overlaps_or_is_cut_off(pair, machines, size):
-    drawn = sheets(read_runs(pair[:machines]), size)
-    assert len(drawn) > 15
-    assert {name: found for name, sheet in drawn.items() if (found := faults(sheet))} == {}
+@pytest.fixture(scope="module")
+def page_sheets(pair):
+    return sheets(read_runs(pair[:1]))
+
+
+def test_no_text_overlaps_or_is_cut_off(pair, page_sheets):
+    for drawn in (page_sheets, sheets(read_runs(pair), "column")):
+        assert len(drawn) > 15
+        assert {name: found for name, sheet in drawn.items() if (found := faults(sheet))} == {}
 
 
 def test_long_names_and_many_machines_fit(runs_of):
@@ -149,10 +154,41 @@ def test_tick_labels_read_as_their_values():
         low = 10 ** chance.uniform(-4, 5)
         scale = Scale("", chance.choice(("number", "ratio", "count")), chance.random() < 0.7)
         along = fitted([low + (scale.kind == "count"), 1 + low * 10 ** chance.uniform(0, 4)], scale)
-        for value, label in along.ticks(chance.randrange(2, 9)):
+        for value, label in along.ticks_to_the_ends(chance.randrange(2, 9)):
             unit = {"Ki": 2**10, "Mi": 2**20, "Gi": 2**30}.get(label[-2:], 1)
             assert float(label.rstrip("×KMGi")) * unit == pytest.approx(value, 5e-3, 1e-6)
             assert along.low - 1e-9 <= value <= along.high + 1e-9
+
+
+def test_a_ratio_axis_has_ticks_on_each_side_of_one_that_it_shows_much_of():
+    for low, high in product((0.3, 0.55, 0.7), (1.4, 1.65, 2.5)):
+        along = fitted([low, high], Scale("", "ratio", log=True))
+        values = [value for value, _ in along.ticks_to_the_ends(5)]
+        assert values[0] < 1 < values[-1] or not 0.3 < along.share(1) < 0.7
+        assert min(b - a for a, b in pairwise(map(along.share, values))) > 0.12
+
+
+def test_every_log_scale_is_named(page_sheets, runs_of):
+    def says(name, text, drawn=page_sheets):
+        return text in " ".join(each.get_text() for each in drawn[name].figure.texts)
+
+    narrow = sheets(runs_of(Builder(X86).conflicts().result()), "column")
+    assert says("false_sharing", "Cycles per update, log scale")
+    assert says("false_sharing", "Values are on a log scale.", narrow)  # its label has no room
+    assert says("findings", "Cost over the baseline, log scale")
+    assert says("chase_latency_causes", "logarithmic for “Cycles”.")
+    assert says("struct_wasteful_causes", "logarithmic for “Speed-up”.")
+    assert not says("store_aliasing", " log")
+
+
+def test_no_line_ends_inside_a_quantity_or_a_caveat():
+    draw.use_style(Paper(SIZES["page"], []))
+    sheet = Sheet(SIZES["page"])
+    parts = ["at", "512", "soa", "(not advised)", "is", "1.64× faster", "2×", "in", "0.616 cycles"]
+    width = max(map(sheet.measure, parts)) + 1
+    lines = sheet.wrap(" ".join(parts), width)
+    assert " ".join(lines) == " ".join(parts)
+    assert all(any(part in line for line in lines) for part in parts)
 
 
 def test_any_filtered_run_is_drawn(runs_of):

@@ -385,7 +385,34 @@ ONE_PER_LEVEL = [256, 4096, 1 << 17, 1 << 24]
 
 def test_a_title_does_not_deny_the_gain_of_a_variant_that_has_no_curve(runs_of):
     figures = named(runs_of(curves({"declared": WHOLE, "misaligned": WHOLE, "soa": [256]})))
-    assert "misaligned is 1.50× slower" in figures["struct_s_speed_up_by_count"].title
+    assert "at its worst misaligned is 1.50× slower" in figures["struct_s_speed_up_by_count"].title
+
+
+def test_a_causes_title_quotes_a_gain_that_is_advisable_and_not_noisy(runs_of):
+    def title(builder):
+        return named(runs_of(builder.result()))["struct_s_causes"].title
+
+    builder = Builder(X86).struct("S", STRUCTS["Wasteful"], [1 << 18, 1 << 24])
+    assert "as soa" in title(builder)
+    builder.layouts[-1]["not_advised"] = "why"
+    assert "as packed" in title(builder)
+    for point in builder.points.values():
+        point["stable"] = point["axes"]["variant"] != "packed"
+    assert "as reordered" in title(builder)
+
+
+def test_a_note_explains_a_ratio_that_is_not_the_quotient_of_its_costs(runs_of):
+    builder = Builder(X86)
+    base = builder.point("added_field_scan", 2, elements=512, form="none")
+    grown = builder.point("added_field_scan", 3, base, elements=512, form="past_end")
+    assert named(runs_of(builder.result()))["added_field_scan"].remark == ""
+    grown["versus"]["ratio"] = {"value": 1.4}
+    assert "paired ratios" in named(runs_of(builder.result()))["added_field_scan"].remark
+
+
+def test_aliasing_has_its_first_tick_at_4096(runs_of):
+    (panel,) = named(runs_of(Builder(X86).conflicts().result()))["store_aliasing"].plot.panels
+    assert [label for _, label in panel.ticks] == ["4096", "4032", "4160"]
 
 
 def test_one_count_per_level_is_drawn_as_rows_and_not_as_curves(runs_of):

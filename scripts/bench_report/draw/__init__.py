@@ -65,7 +65,7 @@ def compose(drawing: Drawing, paper: Paper) -> Sheet:
         case BytePlot():
             byte_map.draw(sheet, drawing.plot)
     sheet.skip(0.5)
-    sheet.paragraph(drawing.note, 0.8, sheet.soft)
+    sheet.paragraph(f"{drawing.note} {sheet.remark}", 0.8, sheet.soft)
     sheet.finish(drawing.stamp)
     return sheet
 

@@ -19,6 +19,8 @@ from bench_report.figures.model import Mark, Scale
 Tick = tuple[float, str]
 
 _OVERHANG = 0.35  # of a label beyond its panel, in ems
+_BARE_END = 0.18  # of an axis
+_ROUND = (1, 1.2, 1.5, 2, 3, 4, 5, 6, 7, 8, 9)
 
 
 class Range(NamedTuple):
@@ -42,6 +44,19 @@ class Range(NamedTuple):
             locator = MaxNLocator(most - 1, steps=[1, 2, 5, 10], min_n_ticks=2)
             values = self._inside(map(float, locator.tick_values(self.low, self.high)))
         return [(value, self._label(value)) for value in values]
+
+    def ticks_to_the_ends(self, most: int) -> list[Tick]:
+        """Adds a round value wherever a long end of a log scale would have no tick."""
+        ticks = self.ticks(most)
+        if not self.log:
+            return ticks
+        powers = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)))
+        values = self._inside(m * 10.0**p for p in powers for m in _ROUND)
+        least = max(_BARE_END, 1 / max(most, 2))
+        below = [v for v in values if self.share(ticks[0][0]) - self.share(v) >= least]
+        above = [v for v in values if self.share(v) - self.share(ticks[-1][0]) >= least]
+        added = [own[len(own) // 2] for own in (below, above) if own]
+        return sorted(ticks + [(value, self._label(value)) for value in added])
 
     def _inside(self, values: Iterable[float]) -> list[float]:
         return [value for value in values if self.low - 1e-12 <= value <= self.high + 1e-12]

@@ -5,7 +5,7 @@ from matplotlib.colors import to_hex
 from bench_report.draw import pins
 from bench_report.draw.axis import Frame, Range, fitted, value_range
 from bench_report.draw.legend import Key, legend, state_keys
-from bench_report.draw.panels import columns_for, panel_titles, side_by_side
+from bench_report.draw.panels import columns_for, log_remark, panel_titles, side_by_side
 from bench_report.draw.sheet import Box, Sheet, blend
 from bench_report.figures.model import Levels, LinePlot, Look, Mark, Panel, Series, marks_in
 from bench_report.result import distinct, group
@@ -39,7 +39,7 @@ def draw(sheet: Sheet, plot: LinePlot) -> None:
     height = min(max(aspect * sheet.width / columns, (10 if columns > 3 else 7) * em), 16 * em)
     shared = value_range(marks, plot.panels[0].y) if plot.share_y else None
     ranges = [shared or value_range(marks_in(panel), panel.y) for panel in plot.panels]
-    ticks = [own.ticks(int(height / (1.35 * em))) for own in ranges]
+    ticks = [own.ticks_to_the_ends(int(height / (1.35 * em))) for own in ranges]
     gutter = max(sheet.measure(label) for own in ticks for _, label in own) + 0.6 * em
     left = sheet.left + 1.4 * em + gutter
     gap = 1.3 * em if shared else gutter + 0.9 * em
@@ -65,9 +65,10 @@ def draw(sheet: Sheet, plot: LinePlot) -> None:
             _fill(frame, panel, shades)
             pins.draw(frame, pinned[column], pin_strip)
         sheet.y += height + 1.8 * em
-    label = plot.y_label + ", log scale" * all(own.log for own in ranges)
-    fits = sheet.measure(label, 0.92) < sheet.y - top
-    sheet.side_caption(label if fits else plot.y_label, top, sheet.y)
+    label = f"{plot.y_label}, log scale"
+    if not all(own.log for own in ranges) or sheet.measure(label, 0.92) >= sheet.y - top:
+        label, sheet.remark = plot.y_label, log_remark(plot.panels, ranges)
+    sheet.side_caption(label, top, sheet.y)
     sheet.skip(-0.2)
     sheet.caption(plot.x.label, left)
 

@@ -2,7 +2,10 @@
 
 import math
 
+from bench_report import words
+from bench_report.draw.axis import Range
 from bench_report.draw.sheet import LEADING, SMALL, Sheet
+from bench_report.figures.model import Panel
 
 
 def columns_for(panels: int, most: int) -> int:
@@ -14,6 +17,15 @@ def side_by_side(columns: int, left: float, right: float, gap: float) -> tuple[l
     """Each column's left edge, and their width."""
     width = (right - left - gap * (columns - 1)) / columns
     return [left + column * (width + gap) for column in range(columns)], width
+
+
+def log_remark(panels: list[Panel], ranges: list[Range]) -> str:
+    """For an axis label that cannot say so itself."""
+    titles = [panel.title for panel, own in zip(panels, ranges, strict=True) if own.log]
+    if len(titles) == len(panels):
+        return "Values are on a log scale."
+    listed = words.listing(f"“{title}”" for title in titles)
+    return f"The scale is logarithmic for {listed}." * bool(titles)
 
 
 def panel_titles(sheet: Sheet, titles: list[str], lefts: list[float], width: float) -> None:

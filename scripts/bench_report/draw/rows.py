@@ -3,7 +3,7 @@
 from bench_report import words
 from bench_report.draw.axis import Frame, Range, value_range
 from bench_report.draw.legend import Key, legend, state_keys
-from bench_report.draw.panels import columns_for, panel_titles, side_by_side
+from bench_report.draw.panels import columns_for, log_remark, panel_titles, side_by_side
 from bench_report.draw.sheet import LEADING, SMALL, Box, Sheet, blend
 from bench_report.figures.model import Look, Panel, RowPlot, marks_in
 from bench_report.result import distinct, group
@@ -37,6 +37,7 @@ def draw(sheet: Sheet, plot: RowPlot) -> None:
     columns = columns_for(len(plot.panels), int((sheet.right - left) / (7.5 * em)))
     lefts, width = side_by_side(columns, left, sheet.right - 0.3 * em, gap)
 
+    ranges = [value_range(marks if plot.share_scale else marks_in(p), p.y) for p in plot.panels]
     for first in range(0, len(plot.panels), columns):
         row = plot.panels[first : first + columns]
         panel_titles(sheet, [panel.title for panel in row], lefts, width + gap / 2)
@@ -51,9 +52,7 @@ def draw(sheet: Sheet, plot: RowPlot) -> None:
         sheet.areas(stripes, sheet.ink, alpha=0.04, zorder=0.2)
         rules = [box.corners[:2] for i, box in enumerate(boxes) if i and i in plot.headings]
         sheet.strokes(rules, sheet.soft, 0.4)
-        for panel, panel_left in zip(row, lefts, strict=False):
-            own = marks if plot.share_scale else marks_in(panel)
-            xs = value_range(own, panel.y)
+        for panel, panel_left, xs in zip(row, lefts, ranges[first:], strict=False):
             with_values = len(lanes) == 1
             if with_values:
                 xs = _widened(xs, min(0.45, (5.5 if plot.value_labels else 3) * em / width))
@@ -62,7 +61,9 @@ def draw(sheet: Sheet, plot: RowPlot) -> None:
             _panel(frame, plot, panel, boxes, lanes, with_values)
         sheet.skip(1.8)
     sheet.skip(-0.2)
-    sheet.caption(plot.label, left)
+    all_log = all(own.log for own in ranges)
+    sheet.caption(plot.label + ", log scale" * all_log, left)
+    sheet.remark = "" if all_log else log_remark(plot.panels, ranges)
 
 
 def _widened(along: Range, share: float) -> Range:

@@ -20,8 +20,10 @@ Place = tuple[float, float]
 Colour = str | tuple[float, ...]
 Style = tuple[tuple[str, Any], ...]  # an artist's keywords
 
-# A number stays with its unit.
-_BREAK = re.compile(r"(?<!\d) +| +(?!(?:ns|cycles|bytes|[KMG]?i?B|GB/s)\b)")
+# A number stays with its unit, and "(not advised)" stays whole.
+_BREAK = re.compile(
+    r"(?<![\d×])(?<!\(not) +|(?<=[\d×]) +(?!(?:ns|cycles|bytes|[KMG]?i?B|GB/s|faster|slower)\b)"
+)
 
 HATCH = "//////"
 SMALL = 0.85
@@ -70,6 +72,7 @@ class Sheet:
         self.left = self.em * 0.4
         self.right = inches * 72 - self.left
         self.y = self.left
+        self.remark = ""  # what the layout left no room to say; it joins the note
         self.ink: Colour = rcParams["text.color"]
         self.paper: Colour = rcParams["figure.facecolor"]
         self.soft = blend(self.ink, self.paper, 0.28)

@@ -26,7 +26,7 @@ def drawing(figure: Figure, all_runs: list[Run]) -> Drawing:
         if labels:
             notes.insert(0, f"{fault}, so these times mean nothing: {_names(labels)}.")
     stamp = "EMULATED" if emulated else "NOT OPTIMISED" if debug else ""
-    note = " ".join(filter(None, notes))
+    note = " ".join(filter(None, notes)).strip()
     return Drawing(figure.name, figure.title, figure.subject, note, stamp, figure.plot)
 
 

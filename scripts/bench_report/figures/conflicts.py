@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bench_report import words
 from bench_report.figures.model import Figure, Reading, Scale, Shade
-from bench_report.figures.plots import along, line_plot
+from bench_report.figures.plots import along, line_plot, mark_multiples
 from bench_report.figures.readings import Points, read_all, read_ratio, shared_unit, stored_ratios
 from bench_report.figures.titles import across, by_run, exactly, highest, typical, unit_name
 from bench_report.result import group
@@ -124,20 +124,21 @@ def aliasing_figures(experiment: str, points: Points, comparing: bool) -> Iterat
         )
         # The baseline is so far off that it would squeeze the rest into a corner.
         costs = paired
+    plot = line_plot(
+        costs,
+        comparing,
+        Scale("Distance between the store and the load in bytes"),
+        Scale("Cycles per store and load"),
+        along("distance"),
+        lambda r: words.axis_values(r.point.other_axes("distance")),
+        lambda _: "",
+    )
     yield Figure(
         experiment,
         title,
         subject,
         "A core that compares only the low 12 bits of two addresses takes a load 4 KiB from a "
         "store for a dependent one. A peak near 4096 shows that it does.",
-        line_plot(
-            costs,
-            comparing,
-            Scale("Distance between the store and the load in bytes"),
-            Scale("Cycles per store and load"),
-            along("distance"),
-            lambda r: words.axis_values(r.point.other_axes("distance")),
-            lambda _: "",
-        ),
+        mark_multiples(plot),
         costs,
     )

@@ -14,7 +14,7 @@ from bench_report.figures.readings import (
     split_by,
     stored_ratios,
 )
-from bench_report.figures.titles import across, exactly, unit_name
+from bench_report.figures.titles import across, exactly, pairing_remark, unit_name
 from bench_report.result import Point, distinct
 from bench_report.rule_experiments import UNKNOWN, WORDINGS, Axis, worded
 
@@ -49,6 +49,7 @@ def figures(experiment: str, points: Points, comparing: bool) -> Iterator[Figure
             wording.summary,
             plot,
             readings,
+            pairing_remark(readings),
             section=MODELS if model else "",
         )
 

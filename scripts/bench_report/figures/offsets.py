@@ -27,6 +27,7 @@ _VECTOR_LATENCY = (
     "Over 8 bytes, half of a round trip through a general register is subtracted, which can "
     "leave the figure a few cycles low."
 )
+_STRETCHED = "After the break come the offsets that split a page, on a scale of their own."
 _TIE = 1.05  # noise alone would choose among cases this close
 
 
@@ -108,15 +109,20 @@ def figures(experiment: str, points: Points, comparing: bool) -> Iterator[Figure
         name = f"{experiment} {flavour}"
         access, _, measure = experiment.partition("_")
         subject = words.joined(f"{access.capitalize()} {measure} against offset", flavour)
+        plot = _cost_plot(readings, access, comparing)
+        remarks = {
+            _STRETCHED: any(panel.gap for panel in plot.panels),
+            _VECTOR_LATENCY: measure == "latency" and max(map(_width, readings)) > 8,
+        }
         yield Figure(
             name,
             _title(access, measure, ratios, comparing) or subject,
             subject,
             f"Each panel is one width. In the shaded ranges the {access} crosses the end of a "
             "cache line or of a page; a step there is the price of the split.",
-            _cost_plot(readings, access, comparing),
+            plot,
             readings,
-            _VECTOR_LATENCY * (measure == "latency" and max(map(_width, readings)) > 8),
+            " ".join(text for text, applies in remarks.items() if applies),
         )
         if len({_width(r) for r in ratios}) > 1:
             yield _heat_map(name, access, words.joined(measure, flavour), ratios, comparing)
@@ -197,13 +203,14 @@ def _shades(readings: list[Reading], axis: _OffsetAxis) -> list[Shade]:
 def _heat_map(
     name: str, access: str, measure: str, ratios: list[Reading], comparing: bool
 ) -> Figure:
-    grids, rows = [], []
+    grids, rows, skips = [], [], False
     for run, own in by_machine(ratios).items():
         widths = sorted({_width(r) for r in own})
         axis = _OffsetAxis.fitting(own, run.line_bytes, tail_share=None)
         cells = {(round(axis.x(run, _offset(r))), widths.index(_width(r))): r.at(0) for r in own}
         ticks = axis.ticks(run, relative=False) if axis.tail else []
         if axis.tail:
+            skips = True
             first = run.page_bytes - axis.tail
             ticks.append((axis.x(run, first), str(first)))
         y_ticks = [(float(row), str(width)) for row, width in enumerate(widths)]
@@ -222,9 +229,11 @@ def _heat_map(
         _worst_title(access, ratios, comparing) or subject,
         subject,
         "The same measurements, each over the aligned cost of its width. A stronger colour is "
-        "slower; blank cells were not measured.",
+        "slower.",
         plot,
         ratios,
+        "Blank cells were not measured."
+        + " The axis skips from the first line to the end of the page." * skips,
         tables=[Table("Median cost over aligned", header, rows)],
     )
 

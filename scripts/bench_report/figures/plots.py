@@ -15,6 +15,7 @@ from bench_report.figures.model import (
     RowPlot,
     Scale,
     Series,
+    marks_in,
 )
 from bench_report.figures.readings import by_machine
 from bench_report.result import Run, distinct, group
@@ -96,6 +97,17 @@ def line_plot(
 
 def along(axis: str) -> Callable[[Reading], int]:
     return lambda reading: reading.point.number(axis)
+
+
+def mark_multiples(plot: LinePlot) -> LinePlot:
+    """Puts the ticks of an axis of bytes where alignment changes: the roundest in binary first."""
+    xs = [int(mark.x) for mark in marks_in(*plot.panels)]
+    low, high = min(xs), max(xs)
+    step = 1 << max((high - low).bit_length() - 2, 0)
+    values = sorted(range(low + -low % step, high + 1, step), key=lambda x: -(x & -x or 2 * high))
+    for panel in plot.panels:
+        panel.ticks = [(float(x), str(x)) for x in values]
+    return plot
 
 
 def _x_text(scale: Scale, value: int) -> str:

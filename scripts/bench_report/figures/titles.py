@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from bench_report import words
 from bench_report.figures.model import Reading
-from bench_report.figures.readings import RATIOS, by_machine
+from bench_report.figures.readings import RATIOS, by_machine, stored_ratios
 from bench_report.result import Run
 
 _ALIKE = 1.15
+_ROUNDING = 0.02
 
 METRIC_NAMES = {
     "ns": "nanoseconds",
@@ -52,7 +53,7 @@ class Typical(NamedTuple):
         return f"{amount} ({self.caveat})" if self.caveat else amount
 
 
-def _without_noisy(readings: Iterable[Reading]) -> list[Reading]:
+def without_noisy(readings: Iterable[Reading]) -> list[Reading]:
     """All of them, if all are noisy."""
     everything = list(readings)
     return [reading for reading in everything if reading.state == "stable"] or everything
@@ -74,13 +75,13 @@ def highest(readings: Iterable[Reading]) -> Typical:
 
 
 def typical(readings: Iterable[Reading]) -> Typical:
-    chosen = _without_noisy(readings)
+    chosen = without_noisy(readings)
     return Typical(median(r.estimate.value for r in chosen), _noise(chosen[0]))
 
 
 def extent(readings: Iterable[Reading]) -> Typical:
     """The median where the readings are alike, else their range: a median would hide a peak."""
-    chosen = _without_noisy(readings)
+    chosen = without_noisy(readings)
     values = sorted(r.estimate.value for r in chosen)
     if values[-1] <= _ALIKE * values[0]:
         return typical(chosen)
@@ -129,6 +130,16 @@ def by_place(subject: str, costs: Mapping[str, Mapping[Run, Typical]], comparing
         more = "".join(f"; {at}, {text}" for at, text in rest if len(costs[at]) <= 2)
         return words.sentence(f"{place}, {subject} costs {cost}{more}")
     return words.sentence(f"{subject} costs {words.listing(f'{text} {at}' for at, text in texts)}")
+
+
+def pairing_remark(costs: list[Reading]) -> str:
+    """For a reader who divides two of the costs, and does not get the ratio beside them."""
+    values = {(r.run, r.point.name): r.estimate.value for r in costs}
+    for run, point, _, ratio, _ in stored_ratios(costs):
+        base = point.versus and values.get((run, point.versus.baseline))
+        if base and abs(values[run, point.name] / base / ratio.value - 1) > _ROUNDING:
+            return "A ratio is the median of paired ratios, not a quotient of medians."
+    return ""
 
 
 def in_level(level: str) -> str:

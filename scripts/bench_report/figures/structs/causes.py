@@ -27,7 +27,7 @@ from bench_report.figures.structs.shared import (
     variant_of,
     workload_of,
 )
-from bench_report.figures.titles import exactly, metric_title
+from bench_report.figures.titles import exactly, metric_title, pairing_remark, without_noisy
 from bench_report.result import group, level_order
 from bench_report.table import Cell, Table
 
@@ -84,7 +84,8 @@ def _by_level(struct: Struct, costs: list[Reading], tables: list[Table]) -> Figu
         "loads, alignment is. The table of data has every variant and pattern.",
         struct.coloured(plot),
         readings,
-        "Misses are those of the cache above the row's level, and in L1 its own.",
+        "Misses are those of the cache above the row's level, and in L1 its own. "
+        + pairing_remark(columns["cycles"]),
         tables,
     )
 
@@ -112,13 +113,15 @@ def _by_count(struct: Struct, costs: list[Reading]) -> Figure:
 
 
 def _title(struct: Struct, costs: list[Reading]) -> str:
-    """The variant that gains most, or loses most if none gains, beside the declared layout."""
+    """The largest sound gain, or else the largest difference, beside the declared layout."""
     run = min((r.run for r in costs), key=lambda run: run.index)
     own = [r for r in costs if r.run is run]
     pair = own[-1:]
     if speed_ups := speed_ups_of(own):
-        peak = highest_by_interval(speed_ups)
-        peak = peak if peak.estimate.ends[0] > _GAIN else strongest(speed_ups)
+        # A title is read as advice, so the gain of a variant that is refused does not count.
+        allowed = (r for r in speed_ups if variant_of(r) not in struct.not_advised)
+        gains = without_noisy(r for r in allowed if r.estimate.ends[0] > _GAIN)
+        peak = highest_by_interval(gains) if gains else strongest(speed_ups)
         at_peak = {variant_of(r): r for r in own if count_of(r) == count_of(peak)}
         pair = [at_peak[variant_of(peak)], at_peak["declared"]]
     cycles = (

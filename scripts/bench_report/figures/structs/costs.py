@@ -2,7 +2,7 @@
 
 from bench_report import words
 from bench_report.figures.model import Figure, LinePlot, Reading, RowPlot, Scale
-from bench_report.figures.plots import along, line_plot, row_plot
+from bench_report.figures.plots import along, line_plot, mark_multiples, row_plot
 from bench_report.figures.readings import Points, highest_by_interval, read_all, stored_ratios
 from bench_report.figures.structs.shared import (
     EDGES,
@@ -68,7 +68,7 @@ def shift_figure(struct: Struct, points: Points) -> Figure:
         worst = across(by_run(ratios, lambda own: exactly(highest_by_interval(own))), comparing)
         title = f"{name}: the worst shift of the array costs {worst}"
     if len(ratios) == len(readings):
-        readings, y = ratios, Scale("Cost over the aligned array", "ratio", log=True)
+        readings, y = ratios, Scale("Cost over aligned", "ratio", log=True)
 
     def panel(reading: Reading) -> str:
         size = "" if comparing and reading.point.level else elements_of(reading)
@@ -82,4 +82,4 @@ def shift_figure(struct: Struct, points: Points) -> Figure:
         "The declared layout, with the whole array moved off a cache line's start. A shift "
         "costs where it makes a hot field cross a line, or on some cores a part of one."
     )
-    return Figure("shift", title, subject, summary, plot, readings)
+    return Figure("shift", title, subject, summary, mark_multiples(plot), readings)

@@ -119,7 +119,8 @@ def _peak_title(struct: Struct, speed_ups: list[Reading]) -> str:
     gain = exactly(peak).text(_as_gain)
     case = f"for {workload_of(peak)} {at_elements(peak)}"
     case += f" on {peak.run.brief}" * struct.comparing
-    return f"{struct.name}: at its peak {variant_of(peak)} is {gain}, {case}"
+    extreme = "worst" if peak.estimate.value < 1 else "peak"
+    return f"{struct.name}: at its {extreme} {variant_of(peak)} is {gain}, {case}"
 
 
 def _best(struct: Struct, speed_ups: list[Reading]) -> str:
