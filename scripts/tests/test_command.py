@@ -104,6 +104,7 @@ def test_names_stay_text_everywhere(save, command, tmp_path):
     assert "<img src=x" not in html
     assert "&lt;img src=x" in html
     assert not re.search(r"(?<!\\)[<$\[]|\x1b", (out / "findings.md").read_text())
+    assert {path.suffix for path in (out / "figures").iterdir()} == {".svg", ".pdf", ".png", ".csv"}
     for path in (out / "figures").glob("*.svg"):
         assert HOSTILE[:40] in svg_text(path)
     for path in (out / "figures").glob("*.csv"):
@@ -163,7 +164,7 @@ def test_a_failure_leaves_the_old_report_whole(
     small, command, tmp_path, monkeypatch, fault, status
 ):
     out = tmp_path / "out"
-    command(small, "--out", out, *SVG, "--figures", "store_aliasing")
+    assert command(small, "--out", out, *SVG, "--figures", "store_aliasing")[0] == 0
     before = files(out)
 
     def fail(*_):

@@ -2,7 +2,7 @@
 
 The ```sh fences of each page run in order, in one shell, in a copy of docs/examples. Every command
 must succeed, unless its line ends in a comment such as `# exits 1`. Measuring commands get --quick,
-unless a filter already makes them short.
+unless a filter already makes them short, and hyperfine runs each program once.
 
 Indented commands are not run, and only their flags are checked. They need the reader's own files,
 or another machine (compare.sh, ssh), or they install packages and build (bench.sh, test.sh).
@@ -53,6 +53,7 @@ def prose(page):
 def script_of(page):
     script = re.sub(r" --(quick|thorough)\b", "", "".join(fences(page, "sh")))
     script = re.sub(rf"{MEASURING}(?!.*--benchmark_filter)", r"\1 --quick", script, flags=re.M)
+    script = re.sub(r"^hyperfine --runs \d+", "hyperfine --runs 1", script, flags=re.M)
     return re.sub(r"\s+# exits (\d+)$", r" && exit 99 || test $? = \1", script, flags=re.M)
 
 
@@ -83,7 +84,9 @@ def test_a_pages_commands_run_and_save_valid_results(page, tmp_path):
         # Nothing was timed, so the page's output can be exact.
         shown = {line for block in fences(page, "text") for line in block.splitlines()}
         assert shown - set(run.stdout.splitlines()) == set()
-    for saved in re.findall(r"^Saved (.*\.json)$", run.stdout, re.M):
+    results = re.findall(r"^Saved (.*\.json)$", run.stdout, re.M)
+    assert set(re.findall(r"--benchmark_out=(\S+)", script_of(page))) <= set(results)
+    for saved in results:
         result = json.loads(next(tmp_path.rglob(Path(saved).name)).read_text())
         # Validation is slow, and an experiment's points are alike.
         one_of_each = {point["experiment"]: point for point in result["benchmarks"]}
