@@ -329,6 +329,8 @@ def test_a_new_kind_of_variant_needs_no_change_here(runs_of):
     assert list(looks) == ["declared", "reordered", "other", "novel (not advised)"]
     assert len({look.colour for look in looks.values()}) == 4
     assert "novel" not in figures["struct_s_speed_up_scan_hot"].title
+    compared = named(runs_of(result, result))["struct_s_cost"]
+    assert [panel.title for panel in compared.plot.panels] == list(looks)
     html = page.render(runs, None, [], {}, [])
     assert "<dd>New.</dd>" in html
     assert "not advised: novel (why)." in re.sub("<.*?>", "", html)

@@ -177,7 +177,7 @@ def workload_plot(
     struct: Struct, readings: list[Reading], declared: list[Reading], y: Scale
 ) -> LinePlot:
     """A panel for each workload. A comparison has one for each variant, with a line per machine."""
-    parts = group(readings, variant_of if struct.comparing else workload_of)
+    parts = group(readings, struct.row if struct.comparing else workload_of)
     panels = [count_panel(struct, title, own, declared, y) for title, own in parts.items()]
     return count_plot(struct, panels, readings, y.label)
 
