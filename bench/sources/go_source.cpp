@@ -29,23 +29,20 @@ class GoReading {
   Compiled run() const {
     Compiled compiled = read(job_.unit.patterns);
     const std::vector<std::filesystem::path>& files = job_.unit.only_files;
-    if (files.empty() || (compiled.unread.empty() && are_in_the_package(files))) return compiled;
+    if (files.empty()) return compiled;
+    const bool is_left_out = std::ranges::any_of(compiled.left_out, [&](const std::string& file) {
+      return std::ranges::contains(files, std::filesystem::path(file));
+    });
     // A folder of scripts, or a file that its build constraints leave out.
-    Compiled alone = read({files.begin(), files.end()});
-    return alone.unread.empty() || compiled.unread.empty() ? alone : compiled;
+    if (is_left_out || !compiled.unread.empty()) {
+      Compiled alone = read({files.begin(), files.end()});
+      if (alone.unread.empty() || compiled.unread.empty()) compiled = std::move(alone);
+    }
+    compiled.left_out.clear();
+    return compiled;
   }
 
  private:
-  bool are_in_the_package(const std::vector<std::filesystem::path>& files) const {
-    Command list = go_.command(
-        {go_.program(), "list", "-e", "-f", "{{range .IgnoredGoFiles}}/{{println .}}{{end}}"});
-    list.words.insert(list.words.end(), job_.options.flags.begin(), job_.options.flags.end());
-    const std::string ignored = run_command(list).output;
-    return std::ranges::none_of(files, [&](const std::filesystem::path& file) {
-      return ignored.contains("/" + file.filename().string() + "\n");
-    });
-  }
-
   Compiled read(const std::vector<std::string>& patterns) const {
     const std::vector<std::string>& flags = job_.options.flags;
     Compiled compiled{
@@ -58,10 +55,8 @@ class GoReading {
     const Outcome outcome = run_command(run);
     if (!outcome.ok) throw_compile_error(job_.unit.name, "go", outcome.errors, kGoRemedy);
     const nlohmann::json report = nlohmann::json::parse(outcome.output);
-    if (job_.unit.only_files.empty()) {
-      for (const nlohmann::json& file : report["LeftOut"])
-        compiled.left_out.push_back(file.get<std::string>());
-    }
+    for (const nlohmann::json& file : report["LeftOut"])
+      compiled.left_out.push_back(file.get<std::string>());
     for (const nlohmann::json& each : report["Unread"]) {
       const std::string package = each["Package"];
       const std::string path = each["Path"];

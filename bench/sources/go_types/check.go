@@ -134,7 +134,7 @@ func (all *program) checkFiles(p *goPackage, path string, files []*ast.File, str
 		each.typ, _ = info.Types[each.syntax].Type.(*types.Struct)
 	}
 	for _, instance := range info.Instances {
-		if named, ok := instance.Type.(*types.Named); ok && isConcrete(named) {
+		if named, ok := unalias(instance.Type).(*types.Named); ok && isConcrete(named) {
 			p.instances = append(p.instances, named)
 		}
 	}
@@ -143,7 +143,7 @@ func (all *program) checkFiles(p *goPackage, path string, files []*ast.File, str
 
 // Its arguments hold no type parameter, as far as their names and elements show.
 func isConcrete(typ types.Type) bool {
-	switch typ := typ.(type) {
+	switch typ := unalias(typ).(type) {
 	case *types.TypeParam:
 		return false
 	case *types.Named:

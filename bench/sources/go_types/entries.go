@@ -45,7 +45,7 @@ func newDwarfWriter(all *program) *dwarfWriter {
 
 func (w *dwarfWriter) spell(typ types.Type) string {
 	name := types.TypeString(typ, func(p *types.Package) string { return w.labels[p.Path()] })
-	if _, ok := typ.(*types.Named); ok {
+	if _, named := typ.(interface{ Obj() *types.TypeName }); named {
 		return strings.ReplaceAll(name, ", ", ",")
 	}
 	return name
@@ -106,12 +106,16 @@ func (w *dwarfWriter) addOtherName(object *types.TypeName, inner *types.Struct) 
 	})
 }
 
+// An instance of a generic alias keeps the alias's name.
+func (w *dwarfWriter) addAsked(instance types.Type) {
+	w.asked = instance
+	w.once(instance, func() entry { return w.define(unalias(instance), w.spell(instance)) })
+}
+
 func (w *dwarfWriter) entryOf(typ types.Type) *entry {
+	typ = unalias(typ)
 	if parameter, ok := typ.(*types.TypeParam); ok {
 		return w.once(typ, func() entry { return alias(w.spell(typ), w.entryOf(standIn(parameter))) })
-	}
-	if other, ok := typ.(interface{ Rhs() types.Type }); ok {
-		return w.entryOf(other.Rhs())
 	}
 	return w.once(typ, func() entry { return w.define(typ, w.spell(typ)) })
 }

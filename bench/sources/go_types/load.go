@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"go/token"
@@ -19,23 +18,28 @@ type goTool struct {
 	flags   []string
 }
 
-func (tool goTool) run(arguments ...string) string {
+// In older versions of Go, a package that does not build fails the command, yet all are listed.
+func (tool goTool) run(arguments ...string) (output, messages string) {
 	command := exec.Command(tool.program, arguments...)
-	var messages bytes.Buffer
-	command.Stderr = &messages
-	output, err := command.Output()
-	if (err != nil || len(output) == 0) && messages.Len() != 0 {
-		err = errors.New(strings.TrimSpace(messages.String()))
+	var out, errs strings.Builder
+	command.Stdout, command.Stderr = &out, &errs
+	err := command.Run()
+	output, messages = out.String(), strings.TrimSpace(errs.String())
+	if output == "" && messages != "" {
+		err = errors.New(messages)
+	} else if output != "" && command.ProcessState.Exited() {
+		err = nil
 	}
 	exitOn(err)
-	return string(output)
+	return output, messages
 }
 
 type goPackage struct {
 	path, name, dir             string
 	own                         bool
 	files, tests, externalTests []string
-	ignored, cgo, assembly      []string
+	ignored, cgo                []string
+	others                      []string // assembly, and what else but Go the build leaves out
 	testImports                 []string
 	vendored                    map[string]string
 	rank                        int // its imports rank lower, unless they form a cycle
@@ -63,7 +67,8 @@ const listing = "{{.ImportPath}}\x1f{{.Name}}\x1f{{.Dir}}\x1f{{.DepOnly}}\x1f" +
 	"{{join .CompiledGoFiles \"\\n\"}}\x1f{{join .TestGoFiles \"\\n\"}}\x1f{{join .XTestGoFiles \"\\n\"}}\x1f" +
 	"{{join .TestImports \"\\n\"}}\n{{join .XTestImports \"\\n\"}}\x1f" +
 	"{{range $from, $to := .ImportMap}}{{$from}}\n{{$to}}\n{{end}}\x1f{{with .Error}}{{.}}{{end}}\x1f" +
-	"{{context.GOARCH}}\x1f{{join .IgnoredGoFiles \"\\n\"}}\x1f{{join .CgoFiles \"\\n\"}}\x1f{{join .SFiles \"\\n\"}}\x1e"
+	"{{context.GOARCH}}\x1f{{join .IgnoredGoFiles \"\\n\"}}\x1f{{join .CgoFiles \"\\n\"}}\x1f" +
+	"{{join .SFiles \"\\n\"}}\n{{join .IgnoredOtherFiles \"\\n\"}}\x1f{{join .GoFiles \"\\n\"}}\x1e"
 
 func lines(text string) []string {
 	return strings.FieldsFunc(text, func(c rune) bool { return c == '\n' })
@@ -84,17 +89,25 @@ func filesIn(dir, names string) (files []string) {
 // Adds the packages and all that they import, each after its imports.
 func (all *program) list(tool goTool, patterns []string, own bool) {
 	arguments := append([]string{"list", "-e", "-deps", "-compiled", "-f", listing}, tool.flags...)
-	for _, record := range strings.Split(tool.run(append(append(arguments, "--"), patterns...)...), "\x1e\n") {
+	output, messages := tool.run(append(append(arguments, "--"), patterns...)...)
+	for _, record := range strings.Split(output, "\x1e\n") {
 		field := strings.Split(record, "\x1f")
-		if len(field) != 14 || all.packages[field[0]] != nil {
+		if len(field) != 15 || all.packages[field[0]] != nil {
 			continue
 		}
 		dir := field[2]
 		p := &goPackage{path: field[0], name: field[1], dir: dir, own: own && field[3] == "false",
 			files: filesIn(dir, field[4]), tests: filesIn(dir, field[5]), externalTests: filesIn(dir, field[6]),
 			testImports: lines(field[7]), vendored: map[string]string{}, errors: lines(field[9]),
-			ignored: filesIn(dir, field[11]), cgo: filesIn(dir, field[12]), assembly: lines(field[13]),
+			ignored: filesIn(dir, field[11]), cgo: filesIn(dir, field[12]), others: lines(field[13]),
 			rank: len(all.packages), checked: make(chan struct{})}
+		// Go compiles no file of a package that imports, at any depth, one that is missing or broken.
+		if len(p.files) == 0 {
+			p.files = filesIn(dir, field[14])
+			if len(p.cgo) != 0 && len(p.errors) == 0 {
+				p.errors = lines("cgo failed, or an import is missing or does not compile\n" + messages)
+			}
+		}
 		for pairs := lines(field[8]); len(pairs) > 1; pairs = pairs[2:] {
 			p.vendored[pairs[0]] = pairs[1]
 		}

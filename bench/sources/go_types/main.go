@@ -92,8 +92,7 @@ func addForLookup(writer *dwarfWriter, p *goPackage, instance string) {
 	for _, position := range append(p.filePositions, token.NoPos) {
 		found, err := types.Eval(writer.program.files, p.types, position, instance)
 		if err == nil && found.IsType() && writer.program.sizes.of(found.Type).valid {
-			writer.asked = found.Type
-			writer.entryOf(found.Type)
+			writer.addAsked(found.Type)
 			return
 		}
 	}

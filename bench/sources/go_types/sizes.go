@@ -2,7 +2,6 @@ package main
 
 import (
 	"go/types"
-	"strings"
 	"sync"
 )
 
@@ -53,14 +52,26 @@ func firstTerm(constraint types.Type) types.Type {
 // The compiler knows this type by its name.
 func isAlign64(named *types.Named) bool {
 	object := named.Obj()
-	return object.Name() == "align64" && object.Pkg() != nil && strings.HasSuffix(object.Pkg().Path(), "/atomic")
+	if object.Name() != "align64" {
+		return false
+	}
+	path := object.Pkg().Path()
+	return path == "sync/atomic" || path == "runtime/internal/atomic" || path == "internal/runtime/atomic"
+}
+
+// As types.Unalias, which Go 1.18 lacks.
+func unalias(typ types.Type) types.Type {
+	if alias, ok := typ.(interface{ Rhs() types.Type }); ok {
+		return unalias(alias.Rhs())
+	}
+	return typ
 }
 
 func (sizes *gcSizes) of(typ types.Type) extent { return sizes.within(typ, 0) }
 
 // A type that holds itself ends at the limit on nesting.
 func (sizes *gcSizes) within(typ types.Type, depth int) extent {
-	if depth > 2000 || typ.Underlying() == nil {
+	if typ = unalias(typ); depth > 2000 || typ.Underlying() == nil {
 		return extent{align: 1}
 	}
 	words := func(count int64) extent { return extent{size: count * sizes.word, align: sizes.word, valid: true} }

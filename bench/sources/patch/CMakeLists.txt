@@ -1,5 +1,6 @@
 embed(go_program ${CMAKE_CURRENT_SOURCE_DIR}/go
-      main.go calls.go check.go declarations.go exposure.go printing.go unchecked.go uses.go)
+      main.go addresses.go calls.go check.go declarations.go exposure.go printing.go unchecked.go
+      uses.go)
 splitline_library(patch_text SOURCES comments.cpp diff.cpp edits.cpp moves.cpp notices.cpp
  USES support)
 splitline_library(patch_c SOURCES c/*.cpp USES patch_text sources ${CMAKE_DL_LIBS})

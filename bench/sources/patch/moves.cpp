@@ -115,6 +115,11 @@ class FieldMover {
     const std::string newline = line_ending(text_, edit.span.end);
     const std::string indent(indentation(text_, edit.span.begin));
     const bool own_line = starts_line(text_, edit.span.begin);
+    // Go's semicolon is no part of a statement, and may not stay behind on its own.
+    if (groups.empty() && declared_.separator.starts_with(';')) {
+      const size_t next = text_.find_first_not_of(" \t", edit.span.end);
+      if (text_[next] == ';') edit.span.end = text_.find_first_not_of(" \t", next + 1);
+    }
     const bool last_on_line = ends_line(text_, edit.span.end);
     if (own_line) edit.span.begin -= indent.size();
 

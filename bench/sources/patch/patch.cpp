@@ -71,6 +71,23 @@ void hold_inside_deliberate(const std::vector<Record>& records, Structs& structs
   }
 }
 
+// A use cannot be mended in a file that is to be left alone.
+void hold_for_excluded(Declared& declared, const sources::Exclusions& excluded,
+                       SourceFiles& files) {
+  const auto look = [&](const std::string& file, size_t offset) {
+    if (file == declared.place.file || !excluded.match_path(file)) return false;
+    declared.uses.push_back(
+        {{file, files.line_of(file, offset)}, "this file would have to change, but is excluded"});
+    return true;
+  };
+  for (const Edit& edit : declared.edits) {
+    if (look(edit.file, edit.span.begin)) return;
+  }
+  for (const FieldList& list : declared.lists) {
+    if (look(list.file, list.elements.front().item.code.begin)) return;
+  }
+}
+
 void patch_part(Part& part, const Request& request, SourceFiles& files, Proposal& proposal,
                 std::map<std::string, std::string>& patched) {
   if (part.wanted.empty()) return;
@@ -78,6 +95,7 @@ void patch_part(Part& part, const Request& request, SourceFiles& files, Proposal
   for (Declared& declared : part.front_end->read())
     structs.emplace(std::string(declared.place.file), std::move(declared));
   hold_inside_deliberate(part.records, structs, files);
+  const sources::Exclusions excluded(request.excluded);
   std::vector<Change> changes;
   std::set<const Declared*> planned;
   for (const Record& record : part.wanted) {
@@ -85,6 +103,7 @@ void patch_part(Part& part, const Request& request, SourceFiles& files, Proposal
     if (declared != nullptr && !declared->seen.fields.empty()) {
       if (!planned.insert(declared).second) continue;
       for (Use& use : notices_about(*declared, files)) declared->uses.push_back(std::move(use));
+      hold_for_excluded(*declared, excluded, files);
       if (request.type.empty() && !sources::is_below(record.file, part.folder) &&
           !sources::is_below(record.file, std::filesystem::current_path())) {
         declared->uses.push_back({declared->place, "it is outside the folders given"});

@@ -10,7 +10,7 @@ import (
 )
 
 // What these are given they keep, compare, or fill in by name. Package testing prints only for people.
-var blindPackages = words(`sync sync/atomic context sort slices maps errors runtime testing
+var blindPackages = words(`sync sync/atomic context sort slices maps iter errors runtime testing
 	container/list container/heap container/ring`)
 var blindFunctions = words(`reflect.DeepEqual encoding/json.Unmarshal encoding/json.Decode`)
 
@@ -62,19 +62,19 @@ func (u *uses) call(node *ast.CallExpr) {
 		return
 	}
 	callee := u.objectOf(node.Fun)
-	if builtin, ok := callee.(*types.Builtin); ok && builtin.Name() == "Offsetof" {
-		u.showOwners(node.Args[0], "unsafe.Offsetof takes the place of one of its fields")
-	}
-	if builtin, ok := callee.(*types.Builtin); ok && words("Slice String")[builtin.Name()] {
-		if address, ok := unparen(node.Args[0]).(*ast.UnaryExpr); ok {
-			u.showOwners(address, "unsafe."+builtin.Name()+" may reach past one of its fields")
+	_, builtin := callee.(*types.Builtin)
+	if builtin && len(node.Args) != 0 {
+		switch callee.Name() {
+		case "Offsetof":
+			u.showOwners(node.Args[0], "unsafe.Offsetof takes the place of one of its fields")
+		case "Slice", "String":
+			u.reachPast(node.Args[0], "unsafe."+callee.Name()+" may reach past one of its fields")
 		}
 	}
 	signature, ok := u.typeOf(node.Fun).Underlying().(*types.Signature)
 	if !ok {
 		return
 	}
-	_, builtin := callee.(*types.Builtin)
 	function, static := callee.(*types.Func)
 	path, name := "", "a function value"
 	if static && function.Pkg() != nil {
@@ -110,14 +110,20 @@ func (u *uses) call(node *ast.CallExpr) {
 			u.assign(argument, to, nil)
 		}
 		if open && !blind && !builtin && !(static && u.isOwn(callee)) {
-			before := len(u.exposures)
-			u.showEach(u.typeOf(argument), reflected, node, "it is passed to "+name+", which may go through its fields in their order")
-			for j := before; function != nil && j < len(u.exposures); j++ {
-				if u.isOwn(function) {
-					u.exposures[j].method = function.Name()
-				}
-				u.exposures[j].byName = name == "reflect.TypeOf" && u.isBlindReflection(words("FieldByName"))
-			}
+			u.provided(u.conditionOfCall(function, name), func() {
+				u.showEach(u.typeOf(argument), reflected, node, "it is passed to "+name+", which may go through its fields in their order")
+			})
 		}
 	}
+}
+
+// What must be so for the call to show its arguments; nil if it always does.
+func (u *uses) conditionOfCall(function *types.Func, name string) func() bool {
+	if function != nil && u.isOwn(function) { // a method of one of the project's interfaces
+		return func() bool { return u.hasForeignMethod(function.Name()) }
+	}
+	if name == "reflect.TypeOf" && u.isBlindReflection(words("FieldByName")) {
+		return func() bool { return u.asksFieldPlaces }
+	}
+	return nil
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -30,16 +29,15 @@ type project struct {
 	ownPaths map[string]bool
 }
 
-// A file is parsed once, so a struct has one position in all the variants of its package.
+// A file is parsed once, so a struct has one position in all the variants of its package. One with
+// a syntax error gives no tree, as the positions in it may lie outside the text.
 func (p *project) parse(file string) (*ast.File, error) {
-	if syntax, known := p.parsed[file]; known {
-		return syntax, nil
-	}
-	source := file
 	if real, err := filepath.EvalSymlinks(file); err == nil {
 		file = real
 	}
-	p.parsed[source] = nil
+	if syntax := p.parsed[file]; syntax != nil {
+		return syntax, nil
+	}
 	read := file
 	if patched, ok := p.Overlay[file]; ok {
 		read = patched
@@ -48,9 +46,13 @@ func (p *project) parse(file string) (*ast.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.texts[file] = text
 	syntax, err := parser.ParseFile(p.files, file, text, parser.ParseComments|parser.SkipObjectResolution)
-	p.parsed[source], p.texts[file] = syntax, text
-	return syntax, err
+	if err != nil {
+		return nil, err
+	}
+	p.parsed[file] = syntax
+	return syntax, nil
 }
 
 // The user's own text, in place of what cgo makes of it.
@@ -92,10 +94,11 @@ func (p *project) check(pkg *listed) {
 			if path == "unsafe" {
 				return types.Unsafe, nil
 			}
-			if found := p.packages[path]; found != nil && found.types != nil {
+			if found := p.packages[path]; found != nil && found.types != nil && len(found.errors) == 0 {
 				return found.types, nil
 			}
-			return nil, fmt.Errorf("%s is missing", path)
+			pkg.errors = append(pkg.errors, path+" is missing, or does not compile")
+			return nil, errors.New("it is missing, or does not compile")
 		}),
 	}
 	if pkg.own {
@@ -105,6 +108,10 @@ func (p *project) check(pkg *listed) {
 		}
 	}
 	pkg.types, _ = config.Check(plainPath(pkg.path), p.files, pkg.syntax, pkg.info)
+	// go/types says nothing of a call through a type that is unknown, so its importers fail too.
+	if pkg.own && pkg.problem != nil && len(pkg.cgo) == 0 {
+		pkg.errors = append(pkg.errors, pkg.problem.Error())
+	}
 }
 
 // Without the " [x.test]" of a package that is built for a test.

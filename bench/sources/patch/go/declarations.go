@@ -5,7 +5,6 @@ import (
 	"go/token"
 	"go/types"
 	"reflect"
-
 	"strings"
 )
 
@@ -81,7 +80,7 @@ func (d *declared) hold(at place, what string) {
 // These write the fields in their declared order.
 var encoders = []string{"json", "xml", "yaml", "toml", "asn1", "csv", "bson", "cbor", "msgpack", "protobuf"}
 
-func (s *structs) declare(pkg *listed, node *ast.StructType, name string) {
+func (s *structs) declare(pkg *listed, node *ast.StructType, name string, exported bool) {
 	layout, ok := pkg.info.TypeOf(node).(*types.Struct)
 	if !ok || layout.NumFields() == 0 || s.of(layout) != nil {
 		return
@@ -89,7 +88,7 @@ func (s *structs) declare(pkg *listed, node *ast.StructType, name string) {
 	d := &declared{Place: s.place(node.Pos()), Text: s.span(node), layout: layout, name: name, pkg: pkg}
 	s.all = append(s.all, d)
 	s.byField[layout.Field(0).Pos()] = d
-	d.Public = ast.IsExported(name) && pkg.name != "main" && !strings.HasSuffix(d.Place.File, "_test.go") &&
+	d.Public = exported && pkg.name != "main" && !strings.HasSuffix(d.Place.File, "_test.go") &&
 		!strings.Contains("/"+plainPath(pkg.path)+"/", "/internal/")
 	extent := s.sizes.of(layout)
 	d.Size = extent.size
@@ -149,20 +148,43 @@ func (s *structs) addContents(outer *declared, t types.Type, seen map[types.Type
 	}
 }
 
+func (s *structs) declareAllIn(pkg *listed, root ast.Node, exported bool) {
+	ast.Inspect(root, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.BlockStmt:
+			if exported {
+				s.declareAllIn(pkg, node, false)
+				return false
+			}
+		case *ast.TypeSpec:
+			if body, ok := node.Type.(*ast.StructType); ok && !node.Assign.IsValid() {
+				s.declare(pkg, body, node.Name.Name, exported)
+			}
+		case *ast.StructType:
+			s.declare(pkg, node, "", exported)
+		}
+		return true
+	})
+}
+
 func declarations(p *project) *structs {
 	s := &structs{project: p, byField: map[token.Pos]*declared{}}
 	for _, pkg := range p.own {
 		for _, file := range pkg.syntax {
 			ast.Inspect(file, func(node ast.Node) bool {
+				var name *ast.Ident
 				switch node := node.(type) {
+				case *ast.FuncDecl:
+					name = node.Name
 				case *ast.TypeSpec:
-					if body, ok := node.Type.(*ast.StructType); ok && !node.Assign.IsValid() {
-						s.declare(pkg, body, node.Name.Name)
-					}
-				case *ast.StructType:
-					s.declare(pkg, node, "")
+					name = node.Name
+				case *ast.ValueSpec:
+					name = node.Names[0]
+				default:
+					return true
 				}
-				return true
+				s.declareAllIn(pkg, node, name.IsExported())
+				return false
 			})
 		}
 	}

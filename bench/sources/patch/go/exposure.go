@@ -11,6 +11,7 @@ type sight int
 
 const (
 	inMemory      sight = iota // its own bytes
+	linked                     // those and the bytes that its pointers and slices lead to, as the kernel can
 	printed                    // as fmt does, which stops at a String method and at inner pointers
 	printedAsText              // as %s does, which follows an inner pointer to complain of it
 	printedRaw                 // as %#v does
@@ -23,10 +24,8 @@ type exposure struct {
 	at    token.Pos
 	what  string
 
-	// A method of one of the project's interfaces. It shows nothing unless other code implements it.
-	method string
-	// A field is looked up by its name. That shows nothing unless code asks for its place or type.
-	byName bool
+	// Whether it shows anything, which is known only when all code has been seen; nil if it does.
+	when func() bool
 }
 
 type visit struct {
@@ -83,11 +82,12 @@ func (u *uses) expose(e exposure, t types.Type, top bool) {
 		return
 	}
 	u.visited[visit{t, e.sight, top}] = true
+	seesBytes := e.sight == inMemory || e.sight == linked
 	callsMethods := e.sight == printed || e.sight == printedAsText
 	if callsMethods && describesItself(t) {
 		return
 	}
-	if named, ok := t.(*types.Named); ok && e.sight == reflected {
+	if named, ok := unalias(t).(*types.Named); ok && e.sight == reflected {
 		for i := 0; i < named.NumMethods(); i++ { // an encoder takes what they return in its place
 			if method := named.Method(i); strings.HasPrefix(method.Name(), "Marshal") && givesAnything(method.Type()) {
 				u.expose(e, method.Type(), false)
@@ -107,7 +107,7 @@ func (u *uses) expose(e exposure, t types.Type, top bool) {
 	case *types.Array:
 		u.expose(e, inner.Elem(), false)
 	case *types.Pointer:
-		if top || e.sight == reflected || e.sight == printedAsText {
+		if top || e.sight == linked || e.sight == reflected || e.sight == printedAsText {
 			u.expose(e, inner.Elem(), false)
 		}
 	case *types.Slice:
@@ -115,7 +115,7 @@ func (u *uses) expose(e exposure, t types.Type, top bool) {
 			u.expose(e, inner.Elem(), false)
 		}
 	case *types.Map:
-		if e.sight != inMemory {
+		if !seesBytes {
 			u.expose(e, inner.Key(), false)
 			u.expose(e, inner.Elem(), false)
 		}
@@ -130,8 +130,8 @@ func (u *uses) expose(e exposure, t types.Type, top bool) {
 			}
 		}
 	case *types.Interface:
-		_, generic := t.(*types.TypeParam)
-		if !u.opensInterfaces || e.sight == inMemory && !generic && !top {
+		_, generic := unalias(t).(*types.TypeParam)
+		if !u.opensInterfaces || seesBytes && !generic && !top {
 			return
 		}
 		if e.what[len(e.what)-1] != ')' {

@@ -73,10 +73,14 @@ class GoFrontEnd : public FrontEnd {
     }
 
     Json answer = ask(nullptr);
-    // A file may be a program by itself, in a folder of such programs.
+    // A file may be a program by itself, which its package leaves out or fails with.
     const std::vector<fs::path>& only = units_.front().only_files;
+    const auto is_in_it = [&](const Json& found) {
+      return found["Place"]["File"] == only[0].string();
+    };
     if (units_.size() == 1 && only.size() == 1 &&
-        answer["Failures"].contains(only[0].parent_path().string())) {
+        (answer["Failures"].contains(only[0].parent_path().string()) ||
+         std::none_of(answer["Structs"].begin(), answer["Structs"].end(), is_in_it))) {
       patterns_ = {only[0]};
       answer = ask(nullptr);
     }

@@ -2,10 +2,8 @@ package main
 
 import (
 	"go/ast"
-
 	"go/token"
 	"go/types"
-
 	"strings"
 )
 
@@ -21,6 +19,7 @@ type uses struct {
 	opensInterfaces bool
 	asksFieldPlaces bool
 	foreignMethods  map[string]bool
+	unsafeTargets   map[string]bool // the types of pointers that unsafe code is given in a variable
 }
 
 type typeList struct {
@@ -61,6 +60,15 @@ func (u *uses) show(t types.Type, how sight, at ast.Node, what string) {
 	u.exposures = append(u.exposures, exposure{t: t, sight: how, at: at.Pos(), what: what})
 }
 
+// What `add` shows counts only if the condition holds in the end.
+func (u *uses) provided(condition func() bool, add func()) {
+	before := len(u.exposures)
+	add()
+	for i := before; i < len(u.exposures); i++ {
+		u.exposures[i].when = condition
+	}
+}
+
 func (u *uses) box(t types.Type) {
 	if tuple, several := t.(*types.Tuple); several {
 		for i := 0; i < tuple.Len(); i++ {
@@ -69,6 +77,23 @@ func (u *uses) box(t types.Type) {
 	} else if !isEmptyInterface(t) {
 		u.boxed.add(t)
 		u.widened.add(t)
+	}
+}
+
+// Whatever a range over `t` gives.
+func (u *uses) boxElements(t types.Type) {
+	switch inner := t.Underlying().(type) {
+	case *types.Map:
+		u.box(inner.Key())
+		u.box(inner.Elem())
+	case interface{ Elem() types.Type }:
+		u.box(inner.Elem())
+	case *types.Signature:
+		for i := 0; i < inner.Params().Len(); i++ {
+			if yield, ok := inner.Params().At(i).Type().Underlying().(*types.Signature); ok {
+				u.box(yield.Params())
+			}
+		}
 	}
 }
 
@@ -137,7 +162,7 @@ func (u *uses) literal(node *ast.CompositeLit) {
 		t = pointer.Elem()
 	}
 	var holder types.Object
-	if named, ok := t.(*types.Named); ok {
+	if named, ok := unalias(t).(*types.Named); ok {
 		holder = named.Obj()
 	}
 	for i, element := range node.Elts {
@@ -178,36 +203,6 @@ func (u *uses) addKey(d *declared, name string, value ast.Expr) {
 	}
 }
 
-func isUnsafePointer(t types.Type) bool {
-	basic, ok := t.Underlying().(*types.Basic)
-	return ok && basic.Kind() == types.UnsafePointer
-}
-
-// The structs that `a.b[i].c` is a part of.
-func (u *uses) showOwners(e ast.Expr, what string) {
-	switch e := unparen(e).(type) {
-	case *ast.UnaryExpr:
-		u.showOwners(e.X, what)
-	case *ast.IndexExpr:
-		if _, inside := u.typeOf(e.X).Underlying().(*types.Array); inside {
-			u.showOwners(e.X, what)
-		}
-	case *ast.SelectorExpr:
-		u.show(u.typeOf(e.X), inMemory, e, what)
-		if _, inside := u.typeOf(e.X).Underlying().(*types.Struct); inside {
-			u.showOwners(e.X, what)
-		}
-	}
-}
-
-// Only the order aligns a plain 64-bit integer on a 32-bit machine, where an atomic one must be.
-func (u *uses) holdAtomic(address ast.Expr) {
-	const what = "a 64-bit atomic operation needs its field aligned, also on 32-bit machines"
-	if taken, ok := unparen(address).(*ast.UnaryExpr); ok {
-		u.showOwners(taken, what)
-	}
-}
-
 func (u *uses) conversion(node *ast.CallExpr) {
 	value := node.Args[0]
 	from, to := u.typeOf(value), u.typeOf(node)
@@ -215,14 +210,13 @@ func (u *uses) conversion(node *ast.CallExpr) {
 	if isUnsafePointer(from) || isUnsafePointer(to) {
 		const what = "its address goes through unsafe.Pointer"
 		for _, t := range []types.Type{from, to} {
-			// A pointer to a pointer or slice gives what that points to another type.
+			// A pointer to an interface lays open what that holds.
 			if pointer, ok := t.Underlying().(*types.Pointer); ok {
-				u.show(pointer.Elem(), inMemory, node, what)
+				t = pointer.Elem()
 			}
+			u.show(t, linked, node, what)
 		}
-		if address, ok := unparen(value).(*ast.UnaryExpr); ok && address.Op == token.AND {
-			u.showOwners(address, what)
-		}
+		u.reachPast(value, what)
 		return
 	}
 	for {
@@ -302,8 +296,14 @@ func (u *uses) visit(node ast.Node) bool {
 	case *ast.SendStmt:
 		u.box(u.typeOf(node.Value))
 	case *ast.RangeStmt:
-		if inner, ok := u.typeOf(node.X).Underlying().(interface{ Elem() types.Type }); ok && node.Tok == token.ASSIGN {
-			u.box(inner.Elem())
+		for _, target := range []ast.Expr{node.Key, node.Value} {
+			if target != nil && node.Tok == token.ASSIGN && isInterface(u.typeOf(target)) {
+				u.boxElements(u.typeOf(node.X))
+			}
+		}
+	case *ast.UnaryExpr:
+		if node.Op == token.AND {
+			u.takeAddress(node)
 		}
 	case *ast.IndexExpr:
 		if inner, ok := u.typeOf(node.X).Underlying().(*types.Map); ok {
@@ -361,18 +361,18 @@ func (u *uses) holdTwins() {
 }
 
 func findUses(found *structs) {
-	u := &uses{structs: found, foreignMethods: map[string]bool{}}
+	u := &uses{structs: found, foreignMethods: map[string]bool{}, unsafeTargets: map[string]bool{}}
 	for _, u.pkg = range u.own {
 		for _, file := range u.pkg.syntax {
 			ast.Inspect(file, u.visit)
-			u.holdForLinkedFunctions(file)
+			u.holdForLinkedNames(file)
 		}
 	}
 	// A use that names the struct is the more telling, so those come first.
 	for _, u.opensInterfaces = range []bool{false, true} {
 		u.visited = map[visit]bool{}
 		for _, e := range u.exposures {
-			if (e.method == "" || u.hasForeignMethod(e.method)) && (!e.byName || u.asksFieldPlaces) {
+			if e.when == nil || e.when() {
 				u.expose(e, e.t, true)
 			}
 		}

@@ -9,6 +9,7 @@ using testing::Contains;
 using testing::HasSubstr;
 
 constexpr const char* kWasteful = "struct S {\n\tchar a; // one\n\tlong b;\n\tchar c;\n};\n";
+const std::string kGoWaste = " struct { A bool; B int; C bool }\n";
 
 TEST(Project, AFileThatIsNotCompiledHoldsOnlyWhatItNames) {
   const std::string other =
@@ -171,6 +172,78 @@ TEST(Project, GoLooksThroughTheWholeModule) {
   EXPECT_THAT(trial.text("b/b_test.go"), HasSubstr("a.S{A: true, B: 1, C: true}"));
 }
 
+TEST(Project, GoThatIsNotBuiltHoldsAllThatItsNamesLeadTo) {
+  std::string types = "package m\n";
+  const std::vector<std::string> held{"Key",      "InArray", "InSlice", "Parameter",
+                                      "Argument", "Dumped",  "Linked"};
+  for (const std::string& name : held) types += "type " + name + kGoWaste;
+  Trial trial("go.mod", "module m\n\ngo 1.18\n");
+  trial.add("a.go", types + "type Unrelated" + kGoWaste + R"(
+    type Table map[Key]int
+    type Holder struct { all [2]InArray; last byte }
+    type Bag struct { Items []InSlice; hidden *Unrelated }
+    type Box[T any] struct { p *T }
+    func use(Parameter) {}
+    func run() { dump(Dumped{}) }
+    var box Box[Argument]
+    var _ = Unrelated{}
+    //go:linkname state other.state
+    var state Linked)");
+  trial.add("dump_linux.go", "package m\nfunc dump(any) {}\n");
+  trial.add("dump_windows.go", R"(package m
+    var _ = Table{{true, 1, true}: 1}
+    func dump(v any) {
+      binary.Write(out, order, v)
+      json.Marshal(Bag{})
+      use(struct { A bool; B int; C bool }{})
+      send(unsafe.Offsetof(Holder{}.last), unsafe.Offsetof(box.p.B))
+    })");
+  trial.add("asm/a.go", "package asm\nvar state InAssembly\ntype InAssembly" + kGoWaste);
+  trial.add("asm/a_s390x.s", "");
+  const auto verdicts = trial.patch();
+  for (const std::string& name : held) {
+    EXPECT_THAT(verdicts.at(name).reasons,
+                Contains(HasSubstr(name == "Linked" ? "linked in" : "dump_windows.go")));
+  }
+  EXPECT_THAT(verdicts.at("InAssembly").reasons, Contains(HasSubstr("a_s390x.s")));
+  EXPECT_EQ(verdicts.at("Unrelated").new_size, 16U);
+}
+
+TEST(Project, GoThatDoesNotCompileHoldsWhatItNames) {
+  Trial trial("go.mod", "module m\n\ngo 1.18\n");
+  trial.add("a/a.go", "package a\ntype S" + kGoWaste + "type T" + kGoWaste + "type U" + kGoWaste);
+  trial.add("log/log.go", "package log\nimport \"m/missing\"\nvar Out missing.Encoder\n");
+  trial.add("b/b.go", R"(package b
+    import ("m/a"; "m/log")
+    func f() { log.Out.Encode(a.S{}) })");
+  auto verdicts = trial.patch({.type = "S"});
+  EXPECT_THAT(verdicts.at("S").reasons, Contains(HasSubstr("b.go:3: ")));
+
+  trial.add("a/broken.go", "package a\nvar t, x = T{true, 1, true}, notGeneratedYet\n");
+  verdicts = trial.patch({.paths = {trial.path("a/a.go")}});
+  EXPECT_THAT(verdicts.at("S").reasons, Contains(HasSubstr("b.go:3: ")));
+  EXPECT_THAT(verdicts.at("T").reasons, Contains(HasSubstr("broken.go:2: ")));
+  EXPECT_EQ(verdicts.at("U").new_size, 16U);
+}
+
+TEST(Project, AGoScriptIsPatchedAlone) {
+  Trial trial("a.go", "package p\ntype S int\n");
+  trial.add("script.go", "//go:build ignore\n\npackage main\nfunc main() {}\ntype S" + kGoWaste);
+  EXPECT_EQ(trial.patch({.paths = {trial.path("script.go")}}).at("S").new_size, 16U);
+}
+
+TEST(Project, AnExcludedGoFileIsNotMended) {
+  Trial trial("go.mod", "module m\n\ngo 1.18\n");
+  trial.add("a.go", "package m\ntype S" + kGoWaste +
+                        "type Alias = struct { X bool; Y int; Z bool }\nfunc F() { type Local" +
+                        kGoWaste + "}\n");
+  trial.add("theirs/b.go", "package theirs\nimport \"m\"\nvar s = m.S{true, 1, true}\n");
+  const auto verdicts = trial.patch({.excluded = {"theirs"}});
+  EXPECT_THAT(verdicts.at("S").reasons, Contains(HasSubstr("b.go:3: this file would have to")));
+  EXPECT_TRUE(verdicts.at("Alias").is_public);
+  EXPECT_FALSE(verdicts.at("Local").is_public);
+}
+
 TEST(Project, GoTrustsAnInterfaceThatOnlyTheProjectImplements) {
   Trial trial(
       "s.go",
@@ -239,20 +312,53 @@ TEST(Order, PassesTheJudgeAndNamesRealFields) {
   EXPECT_THROW(trial.patch({.type = "Other"}), std::invalid_argument);
 }
 
-// Stray marks in a second file, which clang reads as well as it can, and in a branch left out.
-TEST(Fuzz, BrokenSourceNeverChangesWhatItMayUse) {
-  const char* asked = std::getenv("SPLITLINE_SEEDS");
+std::string with_stray_marks(std::string text, int count, std::mt19937& random) {
   const std::vector<std::string> marks{"{",         "}",    "(",  ")",  ",",     ";", "\n#if 0\n",
                                        "\n#else\n", "\\\n", "/*", "\"", "*",     "&", "...",
                                        "[",         "S",    ":",  "<",  "void*", "."};
+  for (int i = 0; i < count; ++i)
+    text.replace(random() % text.size(), random() % 8, marks[random() % marks.size()]);
+  return text;
+}
+
+// One run reads many damaged packages, both for their layouts and for their uses.
+TEST(Fuzz, BrokenGoNeverChangesWhatItMayUse) {
+  const char* asked = std::getenv("SPLITLINE_SEEDS");
+  const std::string rest = R"(
+    type G[T any] struct { a bool; v [2]T `k:"v"`; *G[T]; c, d bool }
+    type L struct { a bool; b any; c []map[L2]func(L) }
+    type L2 [unsafe.Sizeof(G[int]{})]byte
+    func (l *L) f(x ...any) (any, bool) {
+      var k any
+      for k = range l.c { l.f(k, unsafe.Offsetof(l.b), unsafe.Slice(&l.a, 1), L{true, 1, nil}) }
+      return (*G[int])(unsafe.Pointer(l)), l.b == k.(any)
+    })";
+  Trial trial("go.mod", "module m\n\ngo 1.18\n");
+  std::mt19937 random(0);
+  std::string types = "package m\n";
+  const int count = 40 * (asked != nullptr ? std::stoi(asked) : 1);
+  for (int i = 0; i < count; ++i) {
+    const std::string name = "S" + std::to_string(i);
+    types += "type " + name + kGoWaste;
+    trial.add(name + "/a.go", "package p\nimport (\"m\"; \"unsafe\")\nvar o = unsafe.Offsetof(m." +
+                                  name + "{}.B)" + with_stray_marks(rest, 1 + i % 3, random));
+  }
+  trial.add("a.go", types);
+  trial.add("cut/a.go", "package p\ntype T struct { a, b int; c,");
+  const auto verdicts = trial.patch();
+  for (int i = 0; i < count; ++i)
+    EXPECT_THAT(verdicts.at("S" + std::to_string(i)).order, testing::IsEmpty()) << i;
+}
+
+// Stray marks in a second file, which clang reads as well as it can, and in a branch left out.
+TEST(Fuzz, BrokenSourceNeverChangesWhatItMayUse) {
+  const char* asked = std::getenv("SPLITLINE_SEEDS");
   for (const std::string name : {"uses.c", "uses.cpp"}) {
     const std::string whole =
         read_text(SPLITLINE_SOURCE_DIR "/bench/sources/patch/tests/cases/" + name);
     for (int seed = 0; seed < (asked != nullptr ? std::stoi(asked) : 1); ++seed) {
       std::mt19937 random(seed);
-      std::string text = whole + "\n@\n";
-      for (int i = 0; i < 20; ++i)
-        text.replace(random() % text.size(), random() % 8, marks[random() % marks.size()]);
+      const std::string text = with_stray_marks(whole + "\n@\n", 20, random);
       Trial trial("s.h", kWasteful);
       trial.add("good.c", "#include \"s.h\"\n");
       trial.add(name, "@\nstruct S s = {1, 2};\n" + text);

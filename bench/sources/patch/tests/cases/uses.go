@@ -34,6 +34,10 @@ type ShrinkBehindInterface struct{ a bool; b int; c bool }
 type LeaveCompared struct{ a bool; b any; c bool }
 type LeaveBadVerb struct{ a bool; b int; c bool }
 type LeaveAsserted struct{ x bool; y int; z bool }
+type LeaveBehindPointer struct{ a bool; b int; c bool }
+type LeaveThroughVariable struct{ a bool; b uint; c bool }
+type LeaveRangedKey struct{ a bool; b int; c bool }
+type ShrinkFromTheMiddle struct{ a bool; p *int; b bool; q *int; c bool; r *int }
 
 type Alias ShrinkSorted
 type Shape interface{ Area() int }
@@ -63,8 +67,21 @@ func interfaces() {
 	fmt.Printf("%s\n", []*LeaveBadVerb{{b: 1}})
 }
 
+func indirectUses() {
+	message := struct{ body *LeaveBehindPointer }{&LeaveBehindPointer{c: true}}
+	fmt.Println((*(**[17]bool)(unsafe.Pointer(&message)))[16])
+	whole := LeaveThroughVariable{c: true}
+	part := &whole.b
+	fmt.Println(*(*bool)(unsafe.Add(unsafe.Pointer(part), unsafe.Sizeof(*part))))
+	var key any
+	for key = range map[LeaveRangedKey]int{{b: 8}: 0} {
+		fmt.Println(key)
+	}
+}
+
 func main() {
 	interfaces()
+	indirectUses()
 	all := []ShrinkSorted{{true, 2, false}, {false, 1, true}, ShrinkSorted(Alias{true, 0, true})}
 	sort.Slice(all, func(i, j int) bool { return all[i].b < all[j].b })
 	nested := ShrinkNested{true, ShrinkSorted{false, 3, true}, false}

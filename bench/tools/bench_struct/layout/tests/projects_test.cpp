@@ -255,6 +255,20 @@ TEST_F(Projects, GoPackagesAreReadApart) {
                     HasSubstr("syscall.Stat_t"), HasSubstr("runtime.hchan")));
 }
 
+// `go list` gives no compiled files for such a package, and may give no error either.
+TEST_F(Projects, AGoPackageWithABrokenImportFailsTheGate) {
+  write("go.mod", "module m\ngo 1.18\n");
+  write("good/a.go", "package good\ntype T struct{ a int }");
+  write("native/a.go", "package native\n// #include <missing.h>\nimport \"C\"\n");
+  write("user/a.go", "package user\nimport _ \"m/native\"\ntype T struct{ a int }");
+  write("lacking/a.go", "package lacking\nimport _ \"m/missing\"\ntype T struct{ a int }");
+  const Listing listing = list({path("...")}, {.max_waste = 0});
+  EXPECT_EQ(listing.status, 2);
+  EXPECT_THAT(listing.out, HasSubstr("good.T"));
+  for (const std::string name : {"m/native", "m/user", "m/lacking"})
+    EXPECT_THAT(listing.errors, HasSubstr(name + " does not compile"));
+}
+
 TEST_F(Projects, AGoTypeIsFoundUnderEachOfItsNames) {
   write("a.go", R"(package p
 import "sync"
