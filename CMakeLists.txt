@@ -21,8 +21,10 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 option(BUILD_TESTING "Build the tests" OFF)
 option(SPLITLINE_WERROR "Treat warnings as errors" $ENV{SPLITLINE_WERROR})
+# This saves clang a quarter of its time and GCC little, and clang-tidy cannot read GCC's files.
+option(SPLITLINE_PRECOMPILE_HEADERS "Compile the common library headers once" OFF)
 # Library headers dominate compile time, so each target is compiled as one unit.
-option(CMAKE_UNITY_BUILD "Compile each target as one translation unit" ON)
+set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 set(CMAKE_C_STANDARD 23)
@@ -55,6 +57,28 @@ if(BUILD_TESTING)
   find_package(GTest REQUIRED)
 endif()
 
+# precompile(NAME LIBRARY header...) serves the targets that are passed to `reuse_headers`.
+function(precompile name library)
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+  add_library(${name} OBJECT ${PROJECT_BINARY_DIR}/${name}.cpp)
+  target_link_libraries(${name} PRIVATE fmt::fmt ${library})
+  target_precompile_headers(${name} PRIVATE <fmt/format.h> <fmt/ranges.h> <algorithm> <chrono>
+                            <filesystem> <functional> <map> <random> <ranges> <set> ${ARGN})
+endfunction()
+
+function(reuse_headers target precompiled)
+  if(TARGET ${precompiled})
+    target_precompile_headers(${target} REUSE_FROM ${precompiled})
+  endif()
+endfunction()
+
+if(SPLITLINE_PRECOMPILE_HEADERS)
+  precompile(library_headers "")
+  if(BUILD_TESTING)
+    precompile(test_headers GTest::gmock <gmock/gmock.h>)
+  endif()
+endif()
+
 # The files that the patterns match, without a program's main.cpp.
 function(matching_sources variable)
   set(found "")
@@ -74,6 +98,7 @@ function(splitline_library name)
   matching_sources(sources ${ARG_SOURCES})
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC fmt::fmt ${ARG_USES})
+  reuse_headers(${name} library_headers)
 endfunction()
 
 # splitline_test(NAME SOURCES pattern... [USES library...] [LABELS label...])
@@ -87,10 +112,9 @@ function(splitline_test name)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main ${ARG_USES})
   target_compile_options(${name} PRIVATE -O0)
+  reuse_headers(${name} test_headers)
   target_compile_definitions(${name} PRIVATE SPLITLINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  # Always one unit, since GoogleTest's headers take longer to compile than most tests.
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ON
-                                           RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   if(CMAKE_CROSSCOMPILING AND native IN_LIST ARG_LABELS)
     set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()

@@ -7,6 +7,8 @@ splitline_library(claim_experiments
   USES experiments)
 target_compile_options(claim_experiments PRIVATE -falign-functions=64 -falign-loops=64
                        -fno-stack-protector)
+# A precompiled header must have the same alignment.
+set_target_properties(claim_experiments PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 target_link_libraries(claim_experiments PRIVATE aligned_jumps)
 
 splitline_library(claims

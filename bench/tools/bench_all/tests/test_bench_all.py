@@ -20,7 +20,8 @@ PROGRAM = os.environ["SPLITLINE_BENCH_ALL"]
 SCHEMA = json.loads((ROOT / "scripts/bench_report/result.schema.json").read_text())
 FEW = ["--benchmark_filter=^load_throughput/width:8/offset:(0|60)$"]
 LONG = ["--benchmark_filter=^store_forward", "--thorough"]
-# The sanitizers reserve terabytes of addresses and need /proc and root's files.
+# The sanitizers reserve terabytes of addresses, need /proc and root's files, and take half a minute
+# to name two million points.
 plain_build = pytest.mark.skipif(
     b"__asan_init" in Path(PROGRAM).read_bytes(), reason="not under the sanitizers"
 )
@@ -168,9 +169,10 @@ def test_ranges_and_negated_filters():
         (["--axis", "offset=1 2"], "not '1 2'"),
         (["--axis", "offset=9..1"], "not a rising range"),
         (["--axis", "offset=0..99999999"], "limit of 65536"),
-        (
+        pytest.param(
             ["--axis=store_offset=0..60000", "--axis=load_offset=0..60000", *FEW],
             "the limit",
+            marks=plain_build,
         ),
         (["--benchmark_filter=(a"], "not a regular expression"),
         (["--benchmark_filter=nothing"], "matches no point"),
