@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(splitline VERSION 0.3.0 LANGUAGES C CXX ASM
+project(splitline VERSION 0.3.1 LANGUAGES C CXX ASM
         DESCRIPTION "Measures what alignment, padding and field order cost on the real CPU")
 
 # The newest cross compiler that can be installed is one release behind the native one.

@@ -41,7 +41,8 @@ TEST_F(Running, AddsPlanAfterPlanWithOtherDrawsAndEnoughMemory) {
   EXPECT_EQ(result_.points[0].name, "own_memory");
   EXPECT_EQ(result_.points[1].name, "large");
   EXPECT_TRUE(result_.context.complete);
-  EXPECT_EQ(first.count(*seeds_.rbegin()), 0);
+  ASSERT_FALSE(seeds_.empty());
+  for (const uint64_t seed : seeds_) EXPECT_FALSE(first.contains(seed));
 }
 
 TEST_F(Running, AStoppedPlanLeavesTheResultIncompleteForGood) {

@@ -131,9 +131,9 @@ TEST_F(Sampling, APointAfterSlowOnesWaitsForTheThrottleToLift) {
     add_custom(64, [this](uint64_t iterations, double) { clock_.spend_on_traffic(iterations); });
     add(30e6, 0, 1 << 30);
   }
-  for (const PointResult& point : run().points) {
-    if (point.level != "L1") continue;
-    for (const RoundCost& round : point.rounds) EXPECT_NEAR(round.cycles, 1, 0.01);
+  const Result result = run();
+  for (size_t i = 0; i < points_.size(); i += 2) {
+    for (const RoundCost& round : result.points.at(i).rounds) EXPECT_NEAR(round.cycles, 1, 0.01);
   }
 }
 

@@ -60,23 +60,21 @@ TEST(Advisable, LayoutsKeepATrailingArrayLast) {
 
 TEST(Advisable, LayoutsKeepDeliberateDistances) {
   for (const auto& [type, distance] : {std::pair("padded", 64), std::pair("ring", 128)}) {
-    const auto candidates = advisable(advice_case("pinned.h", type), {"head,tail"}, {}, true);
-    for (const Candidate& candidate : candidates) {
+    const UserStruct user = advice_case("pinned.h", type);
+    for (const Candidate& candidate : advisable(user, {"head,tail"}, {}, true)) {
       ASSERT_EQ(candidate.parts.size(), 1) << candidate.name;
       const layouts::Part& part = candidate.parts[0];
       EXPECT_NE(offset_in(part, "head") / 64, offset_in(part, "tail") / 64) << candidate.name;
     }
-    const UserStruct user = advice_case("pinned.h", type);
     const layouts::Part declared = part_of(user.spec, declared_order(user.spec));
     EXPECT_EQ(offset_in(declared, "tail"), distance);
   }
 }
 
 TEST(Advisable, LayoutsNeverPackALockOrAClass) {
-  for (const char* type : {"spin", "once", "mutexed", "c11", "c11mtx", "c11cnd", "c11once", "vol"})
-    EXPECT_FALSE(any_packs(advisable(advice_case("locks.h", type), {}, {}, true))) << type;
-  for (const char* type : {"Latch", "Str"})
-    EXPECT_FALSE(any_packs(advisable(advice_case("locks.hpp", type), {}, {}, true))) << type;
+  // Advice.NeverPacksALock takes every kind of lock through the same rule.
+  EXPECT_FALSE(any_packs(advisable(advice_case("locks.h", "spin"), {}, {}, true)));
+  EXPECT_FALSE(any_packs(advisable(advice_case("locks.hpp", "Str"), {}, {}, true)));
   // Nothing in its type shows that `refs` is used atomically, so only the flag guards it.
   const UserStruct builtin = advice_case("locks.h", "builtin");
   EXPECT_FALSE(any_packs(advisable(builtin)));

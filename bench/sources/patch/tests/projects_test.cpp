@@ -232,6 +232,14 @@ TEST(Project, AGoScriptIsPatchedAlone) {
   EXPECT_EQ(trial.patch({.paths = {trial.path("script.go")}}).at("S").new_size, 16U);
 }
 
+TEST(Project, AnExcludedCFileIsNotMended) {
+  Trial trial("s.h", kWasteful);
+  trial.add("ours.c", "#include \"s.h\"\n#include \"theirs/table.h\"\n");
+  trial.add("theirs/table.h", "struct S s = {1, 2, 3};\n");
+  EXPECT_THAT(trial.patch({.excluded = {"theirs"}}).at("S").order, testing::IsEmpty());
+  EXPECT_EQ(trial.text("theirs/table.h"), "struct S s = {1, 2, 3};\n");
+}
+
 TEST(Project, AnExcludedGoFileIsNotMended) {
   Trial trial("go.mod", "module m\n\ngo 1.18\n");
   trial.add("a.go", "package m\ntype S" + kGoWaste +

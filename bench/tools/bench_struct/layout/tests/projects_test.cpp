@@ -285,6 +285,18 @@ type Lock sync.Mutex)");
   EXPECT_EQ(list_json(path()).size(), 1);
 }
 
+TEST_F(Projects, AGenericGoAliasIsTheStructThatItNames) {
+  if (!run_command({{"go", "list", "-f", "{{context.ReleaseTags}}", "unsafe"}})
+           .output.contains("go1.24"))
+    GTEST_SKIP() << "generic aliases need Go 1.24";
+  write("go.mod", "module m\ngo 1.24\n");
+  write("a.go", R"(package p
+type Pair[T any] struct { a bool; v T; c bool }
+type Alias[T any] = Pair[T])");
+  EXPECT_EQ(show_json(path(), "Alias[int16]")["size"], 6);
+  EXPECT_EQ(show_json(path(), "Alias[int64]")["size"], 24);
+}
+
 TEST_F(Projects, AGateNamesTheGoFilesThatTagsLeaveOut) {
   const std::string tagged =
       "//go:build extra\n\npackage p\ntype W struct{ a bool; b *int; c bool }\n";
