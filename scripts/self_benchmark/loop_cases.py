@@ -13,6 +13,8 @@ STRUCTS = {
     "Entry": "used:bool key:i64 name:40 hits:i32 stamp:i64 dirty:bool weight:f64 text:24",
     "Cell": "wet:bool depth:f64 kind:i8 flow:f64 age:i16",
     "Account": "open:bool balance:i64 holder:96 rate:f64 locked:bool address:128 limit:i64",
+    "Packet": "urgent:bool sent:i64 port:i16 length:i32 header:28 delay:f32 hops:i8 bytes:i64",
+    "Star": "visible:bool mass:f64 name:32 band:i8 speed:f64 glow:f32 notes:72 zone:i32 heat:f64",
 }
 
 
@@ -53,10 +55,6 @@ TUNED_ON = [
     LoopCase("rustc", "Particle", "scan_hot", 3_000_000, "e.px += e.vx; e.py += e.vy;"),
     LoopCase("rustc", "Order", "gather", 60_000, "x += e.price * e.size as f64;"),
     LoopCase("rustc", "Entry", "scan_hot", 3000, "if e.used { n += e.key; }"),
-]
-
-# Written after the last change to how loops are timed.
-HELD_OUT = [
     LoopCase("gcc", "Account", "scan_hot", 100, "if (e.open) n += e.balance;"),
     LoopCase("gcc", "Account", "scan_hot", 1200, "x += e.balance * e.rate;"),
     LoopCase("gcc", "Cell", "scan_hot", 4_000_000, "e.depth += e.flow * 0.25;", flags=("-O3",)),
@@ -70,4 +68,27 @@ HELD_OUT = [
     LoopCase("rustc", "Cell", "scan_hot", 400, "e.depth += e.flow;"),
     LoopCase("rustc", "Account", "gather", 1200, "if !e.locked { x += e.rate; }"),
     LoopCase("rustc", "Cell", "scan_hot", 4_000_000, "n += e.kind as i64 + e.age as i64;"),
+]
+
+# Written after the last change to how loops are timed.
+HELD_OUT = [
+    LoopCase("gcc", "Packet", "scan_hot", 200, "n += e.bytes + e.length;"),
+    LoopCase("gcc", "Star", "scan_hot", 1800, "e.heat += e.mass * 0.5;"),
+    LoopCase("gcc", "Packet", "gather", 90_000, "n += e.sent + e.bytes;"),
+    LoopCase("gcc", "Star", "scan_hot", 1_200_000, "if (e.visible) x += e.heat;"),
+    LoopCase("g++", "Packet", "scan_hot", 3500, "e.delay += 0.25f;", flags=("-O3",)),
+    LoopCase("g++", "Star", "scan_hot", 40_000, "x += e.mass * e.speed;", "heap"),
+    LoopCase("clang", "Star", "gather", 120, "n += e.zone + e.band;"),
+    LoopCase("clang", "Packet", "scan_hot", 4000, "if (e.port > 30) n += e.bytes;"),
+    LoopCase("clang", "Star", "scan_hot", 35_000, "e.glow *= 0.5f; e.glow += 1;"),
+    LoopCase("clang", "Packet", "gather", 2_500_000, "e.hops = 1; n += e.sent;"),
+    LoopCase("go", "Star", "scan_hot", 100, "x += e.mass + e.heat"),
+    LoopCase("go", "Packet", "gather", 3500, "if e.urgent { n += e.bytes }"),
+    LoopCase("go", "Star", "gather", 45_000, "x += e.mass * e.heat"),
+    LoopCase("go", "Packet", "scan_hot", 2_500_000, "e.bytes += e.sent"),
+    LoopCase("rustc", "Packet", "scan_hot", 250, "e.length += e.port as i32;"),
+    LoopCase("rustc", "Star", "gather", 1800, "x += e.mass + e.heat;"),
+    LoopCase("rustc", "Packet", "scan_hot", 80_000, "n += e.bytes;"),
+    LoopCase("rustc", "Star", "gather", 1_200_000, "if e.visible { x += e.speed; }"),
+    LoopCase("rustc", "Star", "scan_hot", 1_200_000, "e.speed += e.mass;"),
 ]
