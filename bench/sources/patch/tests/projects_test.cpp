@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <random>
 
 #include "bench/sources/patch/tests/support.h"
@@ -176,7 +178,7 @@ TEST(Project, GoThatIsNotBuiltHoldsAllThatItsNamesLeadTo) {
   std::string types = "package m\n";
   const std::vector<std::string> held{"Key",      "InArray", "InSlice", "Parameter",
                                       "Argument", "Dumped",  "Linked"};
-  for (const std::string& name : held) types += "type " + name + kGoWaste;
+  for (const std::string& name : held) types += fmt::format("type {}{}", name, kGoWaste);
   Trial trial("go.mod", "module m\n\ngo 1.18\n");
   trial.add("a.go", types + "type Unrelated" + kGoWaste + R"(
     type Table map[Key]int
@@ -347,7 +349,7 @@ TEST(Fuzz, BrokenGoNeverChangesWhatItMayUse) {
   const int count = 40 * (asked != nullptr ? std::stoi(asked) : 1);
   for (int i = 0; i < count; ++i) {
     const std::string name = "S" + std::to_string(i);
-    types += "type " + name + kGoWaste;
+    types += fmt::format("type {}{}", name, kGoWaste);
     trial.add(name + "/a.go", "package p\nimport (\"m\"; \"unsafe\")\nvar o = unsafe.Offsetof(m." +
                                   name + "{}.B)" + with_stray_marks(rest, 1 + i % 3, random));
   }
