@@ -68,9 +68,13 @@ TUNED_ON = [
     LoopCase("rustc", "Cell", "scan_hot", 400, "e.depth += e.flow;"),
     LoopCase("rustc", "Account", "gather", 1200, "if !e.locked { x += e.rate; }"),
     LoopCase("rustc", "Cell", "scan_hot", 4_000_000, "n += e.kind as i64 + e.age as i64;"),
+    LoopCase("go", "Star", "scan_hot", 100, "x += e.mass + e.heat"),
+    LoopCase("go", "Packet", "gather", 3500, "if e.urgent { n += e.bytes }"),
+    LoopCase("go", "Star", "gather", 45_000, "x += e.mass * e.heat"),
+    LoopCase("go", "Packet", "scan_hot", 2_500_000, "e.bytes += e.sent"),
 ]
 
-# Written after the last change to how loops are timed.
+# Written after the last change to how the loops of their language are timed.
 HELD_OUT = [
     LoopCase("gcc", "Packet", "scan_hot", 200, "n += e.bytes + e.length;"),
     LoopCase("gcc", "Star", "scan_hot", 1800, "e.heat += e.mass * 0.5;"),
@@ -82,10 +86,12 @@ HELD_OUT = [
     LoopCase("clang", "Packet", "scan_hot", 4000, "if (e.port > 30) n += e.bytes;"),
     LoopCase("clang", "Star", "scan_hot", 35_000, "e.glow *= 0.5f; e.glow += 1;"),
     LoopCase("clang", "Packet", "gather", 2_500_000, "e.hops = 1; n += e.sent;"),
-    LoopCase("go", "Star", "scan_hot", 100, "x += e.mass + e.heat"),
-    LoopCase("go", "Packet", "gather", 3500, "if e.urgent { n += e.bytes }"),
-    LoopCase("go", "Star", "gather", 45_000, "x += e.mass * e.heat"),
-    LoopCase("go", "Packet", "scan_hot", 2_500_000, "e.bytes += e.sent"),
+    LoopCase("go", "Packet", "scan_hot", 220, "e.length += int32(e.port)"),
+    LoopCase("go", "Star", "scan_hot", 1500, "if e.zone > 40 { x += e.speed }"),
+    LoopCase("go", "Particle", "gather", 4000, "e.life -= e.age"),
+    LoopCase("go", "Entry", "scan_hot", 70_000, "n += e.key ^ e.stamp"),
+    LoopCase("go", "Packet", "gather", 100_000, "n += e.bytes - e.sent"),
+    LoopCase("go", "Star", "scan_hot", 1_200_000, "x += e.heat"),
     LoopCase("rustc", "Packet", "scan_hot", 250, "e.length += e.port as i32;"),
     LoopCase("rustc", "Star", "gather", 1800, "x += e.mass + e.heat;"),
     LoopCase("rustc", "Packet", "scan_hot", 80_000, "n += e.bytes;"),

@@ -10,7 +10,8 @@ namespace {
 using layouts::TypeTree;
 
 // A loop that straddles a boundary of the CPU's instruction fetch can take half as long again, and
-// Go cannot align loops. So copies of each at different offsets share the work.
+// Go cannot align loops. So each has copies at different offsets, and each visit runs one of them.
+// Running them all in one visit would overfill the branch predictor.
 constexpr size_t kCopies = 8;
 
 // The blank variables let a body use these packages or not.
@@ -32,6 +33,7 @@ type splitlineJob struct {
 	count, cursor, copyDistance, zero uint64
 	x                                 float64
 	n                                 int64
+	draw                              uint64
 	failure                           [256]byte
 }
 
@@ -181,16 +183,15 @@ func {0}(loop uint64, pointer unsafe.Pointer, elements uint64) {{
 			copy(job.failure[:len(job.failure)-1], text)
 		}}
 	}}()
-	for turn := uint64(0); turn < {2}; turn++ {{
-		for left := (elements + turn) / {2}; left != 0; {{
-			from, to := job.cursor, job.cursor+left
-			job.cursor = to
-			if to >= job.count {{
-				to, job.cursor = job.count, 0
-			}}
-			splitlinePasses[loop*{2}+turn](job, from, to)
-			left -= to - from
+	pass := splitlinePasses[loop*{2}+job.draw%{2}]
+	for elements != 0 {{
+		from, to := job.cursor, job.cursor+elements
+		job.cursor = to
+		if to >= job.count {{
+			to, job.cursor = job.count, 0
 		}}
+		pass(job, from, to)
+		elements -= to - from
 	}}
 }}
 )",

@@ -53,6 +53,7 @@ struct PlainJob {
   // Each pass starts from 0, as a function of the user's would, and its sums are added here.
   double x = 0;
   int64_t n = 0;
+  uint64_t draw = 0;                // chooses among the copies of a Go loop
   std::array<char, 256> failure{};  // Go: what a panic said
 };
 

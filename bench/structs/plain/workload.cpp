@@ -18,7 +18,8 @@ bool writes(const patterns::Traversal& traversal) {
 
 class PlainWorkload final : public Workload {
  public:
-  PlainWorkload(const PlainPoint& point, std::byte* memory, uint64_t first, bool uniform)
+  PlainWorkload(const PlainPoint& point, std::byte* memory, uint64_t first, uint64_t draw,
+                bool uniform)
       : point_(point),
         memory_(memory),
         uniform_(uniform),
@@ -39,7 +40,8 @@ class PlainWorkload final : public Workload {
            // Without tables the loop stays on one element, and needs no end of a pass.
            .count = point.tables ? point.placement.count : UINT64_MAX,
            .cursor = start_of(jobs_.size()),
-           .copy_distance = point.placement.copy_distance});
+           .copy_distance = point.placement.copy_distance,
+           .draw = draw});
     }
   }
   PlainWorkload(const PlainWorkload&) = delete;
@@ -176,7 +178,7 @@ std::unique_ptr<Workload> open_plain(const PlainPoint& point, std::byte* memory,
   // Each round starts elsewhere, so that the interval covers the whole array's physical pages.
   const uint64_t first = patterns::scrambled(seed) % point.placement.count /
                          patterns::kElementsPerIteration * patterns::kElementsPerIteration;
-  return std::make_unique<PlainWorkload>(point, memory, first, uniform);
+  return std::make_unique<PlainWorkload>(point, memory, first, patterns::scrambled(~seed), uniform);
 }
 
 bool Outputs::agrees_with(const Outputs& other) const {
@@ -201,7 +203,7 @@ Outputs try_out(const PlainLibrary& library, const layouts::Candidate& candidate
   const Population population(candidate, valued, point.traversal, point.placement, 1);
   const Outputs before{.contents = population.contents(point.placement.copy_distance)};
   clear_pointer_targets();
-  PlainWorkload workload(point, population.memory(), 0, false);
+  PlainWorkload workload(point, population.memory(), 0, 0, false);
   workload.run(1);
   Outputs after{workload.job().x, workload.job().n,
                 population.contents(point.placement.copy_distance)};
